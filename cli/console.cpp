@@ -11,7 +11,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/cli/signals.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
 

@@ -5,9 +5,9 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/installation.hpp>
-#include <warpsim/cli/views/json.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/validation/probes/calibration.hpp>
 #include <warpsim/validation/probes/run_probes.hpp>
 

@@ -11,7 +11,7 @@
 #include <warpsim/cli/installation.hpp>
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/views/capture_report.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/traces/capture/repeated_input.hpp>
 #include <warpsim/traces/capture/toolkit.hpp>
 #include <warpsim/validation/counter_run.hpp>

@@ -9,8 +9,8 @@
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
-#include <warpsim/cli/views/json.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/traces/accelsim/exporter.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
 #include <warpsim/traces/capture_folder.hpp>

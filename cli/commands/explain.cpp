@@ -9,9 +9,9 @@
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
-#include <warpsim/cli/views/explain_report.hpp>
+#include <warpsim/cli/views/explain/explain_report.hpp>
+#include <warpsim/cli/views/explain/pictures.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
-#include <warpsim/cli/views/pictures.hpp>
 #include <warpsim/validation/explain/explain.hpp>
 
 namespace warpsim::cli {

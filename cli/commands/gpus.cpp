@@ -7,9 +7,9 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/cli/views/json.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
-#include <warpsim/cli/views/completion.hpp>
-#include <warpsim/cli/views/help.hpp>
-#include <warpsim/cli/views/json.hpp>
+#include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/cli/views/manual/completion.hpp>
+#include <warpsim/cli/views/manual/help.hpp>
 
 namespace warpsim::cli {
 namespace {

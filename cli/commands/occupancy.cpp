@@ -10,8 +10,8 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/occupancy.hpp>
-#include <warpsim/cli/views/text.hpp>
 #include <warpsim/validation/resource_usage.hpp>
 
 namespace warpsim::cli {

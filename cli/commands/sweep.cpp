@@ -13,7 +13,7 @@
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
-#include <warpsim/cli/views/sweep_report.hpp>
+#include <warpsim/cli/views/sweep/sweep_report.hpp>
 #include <warpsim/validation/sweep/slurm.hpp>
 
 namespace warpsim::cli {

@@ -4,8 +4,8 @@
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
-#include <warpsim/cli/views/scorecard.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/cli/views/scorecard/scorecard.hpp>
 
 namespace warpsim::cli {
 namespace {

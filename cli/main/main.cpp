@@ -9,7 +9,7 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/signals.hpp>
-#include <warpsim/cli/views/help.hpp>
+#include <warpsim/cli/views/manual/help.hpp>
 
 namespace warpsim::cli {
 namespace {

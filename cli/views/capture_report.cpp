@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
 namespace {

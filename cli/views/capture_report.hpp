@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include <warpsim/cli/views/json.hpp>
+#include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/traces/capture/collector.hpp>
 
 namespace warpsim::cli {

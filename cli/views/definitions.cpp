@@ -4,8 +4,8 @@
 #include <array>
 
 #include <warpsim/cli/views/definitions.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <warpsim/arch/gpu.hpp>
-#include <warpsim/cli/views/json.hpp>
+#include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/sim/result.hpp>
 
 namespace warpsim::cli {

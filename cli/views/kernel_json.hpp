@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include <warpsim/cli/views/json.hpp>
+#include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/validation/replayed.hpp>
 
 namespace warpsim::cli {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 
 #include <warpsim/arch/staircase.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
 #include <warpsim/cli/views/occupancy.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
 
 namespace warpsim::cli {
 namespace {

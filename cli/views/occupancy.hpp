@@ -7,7 +7,7 @@
 
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/base/shape.hpp>
-#include <warpsim/cli/views/json.hpp>
+#include <warpsim/cli/views/format/json.hpp>
 
 namespace warpsim::cli {
 

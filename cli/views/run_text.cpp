@@ -6,10 +6,10 @@
 #include <numeric>
 
 #include <warpsim/arch/allocation.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/launch_text.hpp>
 #include <warpsim/cli/views/run_report.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
 
 namespace warpsim::cli {
 namespace {

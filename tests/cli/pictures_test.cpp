@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <warpsim/base/process.hpp>
-#include <warpsim/cli/views/pictures.hpp>
+#include <warpsim/cli/views/explain/pictures.hpp>
 #include <warpsim/sim/replay.hpp>
 #include <warpsim/traces/sass.hpp>
 

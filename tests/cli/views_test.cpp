@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include <warpsim/cli/views/chart.hpp>
-#include <warpsim/cli/views/html.hpp>
-#include <warpsim/cli/views/json.hpp>
-#include <warpsim/cli/views/table.hpp>
-#include <warpsim/cli/views/text.hpp>
+#include <warpsim/cli/views/format/chart.hpp>
+#include <warpsim/cli/views/format/html.hpp>
+#include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/cli/views/format/text.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,0 +1,181 @@
+#include <warpsim/cli/views/explain/explain_html.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include <warpsim/cli/views/explain/staircase_figures.hpp>
+#include <warpsim/cli/views/explain/timeline_figures.hpp>
+#include <warpsim/cli/views/format/chart.hpp>
+#include <warpsim/cli/views/format/html.hpp>
+#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/cli/views/launch_text.hpp>
+
+namespace warpsim::cli {
+namespace {
+
+using validation::Cause;
+using validation::CauseId;
+using validation::Explanation;
+using validation::FigureUnit;
+
+std::string causeLabel(const Cause& cause) { return std::string(nameOf(cause.id).label); }
+
+std::string titled(std::string_view title, const Table& table) {
+  return table.rows.empty() ? "" : htmlText("h3", title) + htmlTable(table);
+}
+
+std::string headlines(const Explanation& explanation) {
+  std::vector<Headline> figures;
+  if (explanation.theoreticalPct)
+    figures.push_back({percentText(*explanation.theoreticalPct), "theoretical occupancy"});
+  if (explanation.achievedPct) {
+    figures.push_back({percentText(*explanation.achievedPct),
+                       fmt::format("achieved, {}", nameOf(explanation.achievedBasis))});
+  }
+  if (explanation.blocksPerSm) figures.push_back({std::to_string(*explanation.blocksPerSm), "blocks per SM"});
+  if (explanation.durationNs) figures.push_back({durationText(*explanation.durationNs), "duration"});
+  if (explanation.weight > 1) figures.push_back({std::to_string(explanation.weight), "launches like it"});
+  if (explanation.gpu) figures.push_back({explanation.gpu->name, counted(explanation.gpu->chip.sms, "SM")});
+  return htmlHeadlines(figures);
+}
+
+std::string waterfallFigure(const Explanation& explanation) {
+  if (!explanation.theoreticalPct) return "";
+  double level = *explanation.theoreticalPct;
+  std::vector<Bar> bars = {{"all warp slots", 0, 100, "100%", "grey"}};
+  std::vector<std::string> binding;
+  for (const auto& limit : explanation.limits) {
+    if (limit.binds) binding.push_back(inWords(limit.id));
+  }
+  if (level < 100) {
+    bars.push_back({binding.size() == 1 ? "limit of " + binding.front() : "limits", 100, level,
+                    fmt::format("{:+.1f}", level - 100), "orange",
+                    fmt::format("limited by {}", fmt::join(binding, " and "))});
+  }
+  bars.push_back({"theoretical", 0, level, percentText(level)});
+  for (const Cause& cause : explanation.causes) {
+    const char* colour = cause.id == CauseId::Unexplained ? "grey" : cause.points < 0 ? "red" : "green";
+    if (isWorthShowing(cause))
+      bars.push_back({causeLabel(cause), level, level + cause.points, fmt::format("{:+.1f}", cause.points),
+                      colour, cause.text});
+    level += cause.points;
+  }
+  if (const auto achieved = explanation.achievedPct)
+    bars.push_back({"achieved", 0, *achieved, percentText(*achieved)});
+  return htmlFigure("From all slots to the counter", barChart({"occupancy, %"}, bars));
+}
+
+std::string stallsFigure(const Explanation& explanation) {
+  std::vector<Bar> bars;
+  for (const auto& [reason, sharePct] : explanation.stalls) {
+    if (sharePct >= 0.5)
+      bars.push_back({reason, 0, sharePct, percentText(sharePct), reason == "drain" ? "orange" : "blue"});
+  }
+  if (bars.empty()) return "";
+  return htmlFigure(fmt::format("What warps wait for ({})", nameOf(explanation.stallBasis)),
+                    barChart({"share of warp-cycles, %"}, bars));
+}
+
+std::string causesHtml(const Explanation& explanation) {
+  Table table{{"<cause", "points", "<basis", "<what happens"}};
+  for (const Cause& cause : explanation.causes) {
+    if (isWorthShowing(cause))
+      table.add({causeLabel(cause), fmt::format("{:+.1f}", cause.points), std::string(nameOf(cause.basis)),
+                 cause.text});
+  }
+  std::vector<std::string> remarks;
+  if (explanation.undecided)
+    remarks.push_back(explanation.undecided->text + " To settle it: " + explanation.undecided->command);
+  for (const auto& aside : explanation.asides) remarks.push_back(aside.text);
+  return titled("Causes", table) + htmlList(remarks);
+}
+
+std::string findingsHtml(const Explanation& explanation, bool impossible) {
+  std::vector<std::string> texts;
+  for (const auto& finding : explanation.findings) {
+    if ((finding.severity == validation::Severity::Impossible) == impossible && !finding.restatesCause)
+      texts.push_back(finding.text);
+  }
+  return htmlList(texts, impossible ? "warning" : "");
+}
+
+Table adviceTable(const Explanation& explanation) {
+  Table table{{"<change", "theoretical", "achieved", "time", "<basis", "<caveat"}};
+  for (const auto& advice : explanation.advice) {
+    table.add({advice.change, percentText(advice.theoreticalPct),
+               figureText(advice.achievedPct, FigureUnit::Percent),
+               advice.timeChangePct ? fmt::format("{:+.1f}%", *advice.timeChangePct) : "",
+               advice.checked ? "simulated" : "estimate", advice.caveat});
+  }
+  return table;
+}
+
+Table hotSpotTable(const std::vector<validation::HotSpot>& spots) {
+  Table table{{"share", "<instruction", "<reason", "<source"}};
+  for (const auto& spot : spots) {
+    table.add({percentText(spot.sharePct),
+               spot.instruction ? fmt::format("{:04x} {}", spot.pc, spot.text) : "", spot.stall,
+               spot.line == 0
+                   ? ""
+                   : fmt::format("{}:{}", std::filesystem::path(spot.file).filename().string(), spot.line)});
+  }
+  for (size_t column = table.headings.size(); column-- > 1;) table.dropIfEmpty(column);
+  return table;
+}
+
+}  // namespace
+
+std::string explanationHtml(const Explanation& explanation, const std::optional<sim::Timeline>& timeline) {
+  std::string html;
+  if (shortName(explanation.name) != explanation.name) html += htmlText("p", explanation.name, "name");
+  html += htmlText(
+      "p", (explanation.shape ? shapeText(*explanation.shape) + ", from " : "From ") + explanation.source,
+      "note");
+  html += htmlText("p", explanation.verdict.text, "lead") + htmlText("p", explanation.failure, "warning");
+  html += findingsHtml(explanation, true) + headlines(explanation);
+
+  std::string figures = waterfallFigure(explanation);
+  const bool drawn = timeline && timeline->bins() > 0;
+  if (drawn)
+    figures += warpsOverTimeFigure(*timeline) + smMapFigure(*timeline) + blocksOfOneSmFigure(*timeline);
+  html += htmlFigures(figures);
+  if (drawn && std::ranges::count(explanation.causes, validation::Basis::Inferred, &Cause::basis) > 0) {
+    html += htmlText("p",
+                     "The pictures over time show a model fitted to the profile's totals, and perhaps scaled "
+                     "down. They are no record of the launch.",
+                     "note");
+  }
+  html += causesHtml(explanation) + findingsHtml(explanation, false) +
+          titled("What to try", adviceTable(explanation));
+
+  figures = stallsFigure(explanation);
+  if (explanation.gpu && explanation.shape) figures += staircaseFigures(*explanation.gpu, *explanation.shape);
+  html += htmlFigures(figures) + titled("Where warps wait", hotSpotTable(explanation.waits));
+  html += titled("By source line", hotSpotTable(explanation.lines)) +
+          titled("Where warps exit early", hotSpotTable(explanation.earlyExits));
+  return html + htmlList(explanation.missing, "note") + htmlList(explanation.notes, "note");
+}
+
+std::string launchesHtml(const std::vector<Explanation>& explanations, const std::vector<size_t>& positions) {
+  Table table{{"launch", "<kernel", "times", "duration", "theoretical", "achieved", "<largest cause",
+               "points", "<occupancy matters"}};
+  for (const size_t position : positions) {
+    const Explanation& launch = explanations[position];
+    const Cause* largest = launch.causes.empty() ? nullptr : &launch.causes.front();
+    table.add({std::to_string(launch.launch), shortName(launch.name, 48), std::to_string(launch.weight),
+               figureText(launch.durationNs, FigureUnit::Nanoseconds),
+               figureText(launch.theoreticalPct, FigureUnit::Percent),
+               figureText(launch.achievedPct, FigureUnit::Percent),
+               launch.undecided ? "undecided"
+               : largest        ? causeLabel(*largest)
+                                : "",
+               largest ? fmt::format("{:+.1f}", largest->points) : "",
+               std::string(validation::kMattersNames[static_cast<size_t>(launch.verdict.matters)])});
+  }
+  return htmlTable(table);
+}
+
+}  // namespace warpsim::cli

@@ -1,0 +1,226 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <unordered_map>
+
+#include <warpsim/cli/views/explain/explain_report.hpp>
+#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/cli/views/launch_text.hpp>
+
+namespace warpsim::cli {
+namespace {
+
+using namespace validation;
+
+constexpr size_t kShortList = 3;
+constexpr double kLeastPoints = 0.5;
+constexpr double kNotableDrainPct = 10;
+
+const std::unordered_map<std::string_view, std::string_view> kStallWords = {
+    {"selected", "issuing"},
+    {"not_selected", "waiting their turn"},
+    {"wait", "on arithmetic results"},
+    {"short_scoreboard", "on shared memory, constants and special functions"},
+    {"long_scoreboard", "on global memory"},
+    {"math_pipe_throttle", "on a busy arithmetic pipe"},
+    {"memory_throttle", "on a full memory queue"},
+    {"mio_throttle", "on a full shared-memory queue"},
+    {"lg_throttle", "on a full global-memory queue"},
+    {"tex_throttle", "on a full texture queue"},
+    {"barrier", "at barriers"},
+    {"membar", "at fences"},
+    {"gmma", "on wgmma"},
+    {"sleeping", "asleep"},
+    {"branch_resolving", "on branches"},
+    {"no_instruction", "on instruction fetch"},
+    {"imc_miss", "on the constant cache"},
+    {"drain", "on their last stores"},
+};
+
+std::string stallWords(const std::string& reason) {
+  const auto known = kStallWords.find(reason);
+  return known == kStallWords.end() ? "on " + inWords(reason) : std::string(known->second);
+}
+
+std::string placeOf(const HotSpot& spot) {
+  return fmt::format("{}:{}", std::filesystem::path(spot.file).filename().string(), spot.line);
+}
+
+std::string instructionOf(const HotSpot& spot) {
+  return fmt::format("{} at {}", spot.text, spot.line != 0 ? placeOf(spot) : fmt::format("{:#x}", spot.pc));
+}
+
+std::string ceilingText(const Explanation& explanation) {
+  static const std::unordered_map<std::string_view, std::string_view> kWords = {
+      {"blocks", "the SM's block slots"},
+      {"warps", "the SM's warp slots"},
+      {"shared_memory", "shared memory"}};
+  if (!explanation.blocksPerSm) return "";
+  std::vector<std::string_view> binding;
+  for (const BlockLimit& limit : explanation.limits) {
+    if (limit.binds) binding.push_back(kWords.contains(limit.id) ? kWords.at(limit.id) : limit.id);
+  }
+  const std::string blocks = counted(*explanation.blocksPerSm, "block") + " per SM";
+  if (binding.empty() || explanation.theoreticalPct >= 100) return blocks;
+  return fmt::format("{}, limited by {}", blocks, fmt::join(binding, " and "));
+}
+
+bool savesNoTime(const Advice& advice) { return advice.timeChangePct > (advice.checked ? -1 : -3); }
+
+std::string effectOf(const Advice& advice, std::optional<double> theoreticalPct) {
+  std::vector<std::string> parts;
+  if (advice.achievedPct) {
+    parts.push_back(fmt::format("{:.0f}% achieved of {:.0f}%", *advice.achievedPct, advice.theoreticalPct));
+  } else if (std::abs(advice.theoreticalPct - theoreticalPct.value_or(0)) > 0.05) {
+    parts.push_back(fmt::format("{:.0f}% theoretical", advice.theoreticalPct));
+  }
+  if (const auto change = advice.timeChangePct) {
+    parts.push_back(std::abs(*change) < 1
+                        ? "no faster"
+                        : fmt::format("{:.0f}% {} time", std::abs(*change), *change < 0 ? "less" : "more"));
+  }
+  if (parts.empty()) return "";
+  return fmt::format(": {} ({}{}{})", fmt::join(parts, ", "), advice.checked ? "simulated" : "estimate",
+                     advice.caveat.empty() ? "" : ", ", advice.caveat);
+}
+
+class Writer {
+ public:
+  Writer(const Explanation& explanation, bool details, size_t columns)
+      : of_(explanation), details_(details), columns_(columns) {}
+
+  std::string text() {
+    heading();
+    if (!of_.failure.empty())
+      return text_ + wrapped(printable("No explanation: " + of_.failure), columns_, "  ");
+    text_ += "\n";
+    line("", of_.verdict.text);
+    findings(Severity::Impossible, "Impossible: ");
+    ledger();
+    const size_t before = text_.size();
+    if (details_ ? of_.undecided.has_value() : isWorthDeciding(of_))
+      line("Undecided: ", of_.undecided->text + " To settle it: " + of_.undecided->command);
+    findings(Severity::Caution, "Caution: ");
+    for (const Advice& advice : of_.advice) {
+      line(savesNoTime(advice) ? "Not worth it: " : "Try: ",
+           advice.change + effectOf(advice, of_.theoreticalPct) + ".");
+    }
+    findings(Severity::Note, "Note: ");
+    asides();
+    if (of_.simulated) {
+      for (const std::string& note : of_.notes) line("Approximate: ", note);
+    }
+    waits();
+    if (text_.size() > before) text_.insert(before, "\n");
+    return std::move(text_);
+  }
+
+ private:
+  void line(std::string_view lead, const std::string& words) {
+    text_ += wrapped(printable(words), columns_, fmt::format("  {}", lead));
+  }
+
+  void heading() {
+    text_ += fmt::format("Launch {}: {}\n", of_.launch,
+                         details_ ? printable(of_.name) : shortName(of_.name, columns_ - 16));
+    std::vector<std::string> parts;
+    if (of_.shape) parts.push_back(shapeText(*of_.shape));
+    if (of_.durationNs) parts.push_back(durationText(*of_.durationNs));
+    if (of_.gpu) parts.push_back(fmt::format("{} with {}", of_.gpu->name, counted(of_.gpu->chip.sms, "SM")));
+    if (of_.weight > 1)
+      parts.push_back(fmt::format("stands for {} launches", grouped(static_cast<double>(of_.weight))));
+    if (!parts.empty()) line("", fmt::format("{}", fmt::join(parts, "; ")));
+  }
+
+  void row(std::string_view label, const std::string& figure, const std::string& words) {
+    const std::string lead = fmt::format("  {:<21}{:>7}", label, figure);
+    text_ += words.empty() ? lead + "\n" : wrapped(printable(words), columns_, lead + "  ");
+  }
+
+  void row(const Cause& cause) {
+    row(fmt::format("  {}", nameOf(cause.id).label),
+        std::abs(cause.points) < 0.05 ? "0.0 " : fmt::format("{:+.1f} ", cause.points), cause.text);
+  }
+
+  void ledger() {
+    if (!of_.theoreticalPct && !of_.achievedPct) return;
+    text_ += "\n";
+    if (of_.theoreticalPct) row("theoretical", percentText(*of_.theoreticalPct), ceilingText(of_));
+    double rest = 0;
+    for (const Cause& cause : of_.causes) {
+      if (cause.id == CauseId::Unexplained) continue;
+      if (details_ ? isWorthShowing(cause) : std::abs(cause.points) >= kLeastPoints) {
+        row(cause);
+      } else {
+        rest += cause.points;
+      }
+    }
+    if (std::abs(rest) >= 0.05) row("  smaller causes", fmt::format("{:+.1f} ", rest), "");
+    if (const auto error = std::ranges::find(of_.causes, CauseId::Unexplained, &Cause::id);
+        error != of_.causes.end())
+      row(*error);
+    if (!of_.achievedPct) return;
+    std::string basis(nameOf(of_.achievedBasis));
+    if (of_.achievedBasis == Basis::Measured && !of_.causes.empty()) {
+      basis +=
+          of_.simulated ? "; the causes are simulated" : "; the causes are inferred from the file's totals";
+    }
+    row("achieved", percentText(*of_.achievedPct),
+        of_.achievedBasis == Basis::Inferred ? "inferred, and not measured" : basis);
+  }
+
+  void findings(Severity severity, std::string_view lead) {
+    for (const Finding& finding : of_.findings) {
+      if (finding.severity == severity && !finding.restatesCause) line(lead, finding.text);
+    }
+  }
+
+  void asides() {
+    for (const Aside& aside : of_.asides) {
+      const bool minor = aside.id == "draining_share_pct" ? aside.value < kNotableDrainPct
+                                                          : aside.id == "rebuilt_achieved_pct";
+      if (details_ || !minor) line("Note: ", aside.text);
+    }
+  }
+
+  template <class Item, class Words>
+  void list(std::string_view lead, const std::vector<Item>& items, Words words) {
+    std::vector<std::string> parts;
+    for (const Item& item : items) {
+      if (details_ ? item.sharePct >= 1 : parts.size() < kShortList && item.sharePct >= 5)
+        parts.push_back(fmt::format("{:.0f}% {}", item.sharePct, words(item)));
+    }
+    if (!parts.empty()) line(lead, fmt::format("{}", fmt::join(parts, "; ")));
+  }
+
+  void waits() {
+    list("Warps wait: ", of_.stalls, [](const StallShare& stall) { return stallWords(stall.reason); });
+    list("By line: ", of_.lines,
+         [](const HotSpot& spot) { return fmt::format("at {}, {}", placeOf(spot), stallWords(spot.stall)); });
+    if (details_ || of_.lines.empty()) list("Held up at: ", of_.waits, instructionOf);
+    list("Early exits: ", of_.earlyExits,
+         [](const HotSpot& spot) { return "of the warps by " + instructionOf(spot); });
+  }
+
+  const Explanation& of_;
+  bool details_;
+  size_t columns_;
+  std::string text_;
+};
+
+}  // namespace
+
+bool isWorthDeciding(const Explanation& explanation) {
+  constexpr double kWorthDecidingPoints = 5;
+  return explanation.undecided && (explanation.achievedBasis != Basis::Measured ||
+                                   std::abs(explanation.causes.at(0).points) >= kWorthDecidingPoints);
+}
+
+std::string explanationText(const Explanation& explanation, bool details, size_t columns) {
+  return Writer(explanation, details, std::max<size_t>(columns, 60)).text();
+}
+
+}  // namespace warpsim::cli

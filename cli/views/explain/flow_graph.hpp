@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include <warpsim/cli/views/format/dot.hpp>
+#include <warpsim/sim/result.hpp>
+#include <warpsim/traces/program.hpp>
+
+namespace warpsim::cli {
+
+/// The basic blocks that ran, the redder the more warp-cycles they took. In a large program, runs of light
+/// blocks are drawn as one.
+void addFlowGraph(DotGraph& graph, const traces::Program& program,
+                  std::span<const sim::InstructionProfile> profile);
+
+}  // namespace warpsim::cli

@@ -1,0 +1,37 @@
+// What the views of a sweep show.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/validation/sweep/sensitivity.hpp>
+
+namespace warpsim::cli {
+
+struct SweepReport {
+  const validation::SweepPlan& plan;
+  const validation::SweepResults& results;
+  validation::SweepSummary summary;
+  std::vector<validation::SweepAxis> axes;  ///< Empty for the sensitivity view.
+  std::vector<validation::Sensitivity> ranking;
+};
+
+/// "h100 with sm.max_warps=96: 12.3 us"
+std::string baselineText(const SweepReport& report);
+/// A row for each point, or in the sensitivity view for each resource.
+Table sweepTable(const SweepReport& report);
+/// What the table's marks stand for, and what was approximated.
+std::vector<std::string> sweepFootnotes(const SweepReport& report);
+/// "sm.max_warps=96 chip.sms=66"
+std::string settingsText(const validation::PointSettings& settings);
+std::string speedupText(std::optional<double> speedup);
+
+std::string sweepText(const SweepReport& report);
+/// A row for each launch at each point.
+std::string sweepCsv(const SweepReport& report);
+std::string sweepPage(const SweepReport& report);
+/// Prints a point at a time, since the whole can take gigabytes.
+void printSweepJson(const SweepReport& report);
+
+}  // namespace warpsim::cli
