@@ -1,26 +1,39 @@
 #include <bit>
 #include <map>
+#include <queue>
 #include <random>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/process.hpp>
-#include <warpsim/traces/cursors.hpp>
 #include <warpsim/traces/trace_reader.hpp>
 #include <warpsim/traces/trace_writer.hpp>
 
 #include "support/catch.hpp"
+#include "support/unfolded.hpp"
 
 using namespace warpsim;
 using namespace warpsim::traces;
 
 namespace {
 
-/// A warp with nothing folded.
+/// What a warp should unfold to. An instruction's accesses go to its executions in order.
 struct PlainWarp {
-  std::vector<std::pair<uint32_t, uint32_t>> instructions;  // Index and mask.
-  std::map<uint32_t, std::vector<uint64_t>> addresses;      // By site: the mask, then each lane.
-  bool operator==(const PlainWarp&) const = default;
+  UnfoldedWarp executed;
+  std::map<uint32_t, std::queue<size_t>> withoutAccess;  // By instruction.
+
+  void execute(uint32_t instruction, uint32_t mask) {
+    withoutAccess[instruction].push(executed.size());
+    executed.push_back({16 * instruction, "LDG.E", mask});
+  }
+
+  void access(uint32_t instruction, uint32_t mask, std::vector<uint64_t> addresses) {
+    Executed& next = executed[withoutAccess[instruction].front()];
+    withoutAccess[instruction].pop();
+    next.accessMask = mask;
+    next.addresses = std::move(addresses);
+    next.bytes = mask == 0 ? 0 : 8;
+  }
 };
 
 constexpr uint32_t kProgramSize = 40;
@@ -55,58 +68,25 @@ void recordNest(std::mt19937_64 random, int depth, uint64_t base, WarpRecorder& 
     const auto mask =
         std::array<uint32_t, 5>{0, static_cast<uint32_t>(random()), ~0U, ~0U, ~0U}[random() % 5];
     recorder.execute(first, 4, mask);
-    for (uint32_t i = 0; i < 4; ++i) plain.instructions.emplace_back(first + i, mask);
+    for (uint32_t i = 0; i < 4; ++i) plain.execute(first + i, mask);
     std::vector<uint64_t> lanes;
     const bool scattered = random() % 4 == 0;
     for (int lane = 0; lane < std::popcount(mask); ++lane)
       lanes.push_back(scattered ? random() : base + 8 * lanes.size());
     recorder.access(first, Operand::Address, Space::Global, mask, 8, lanes.data());
-    auto& site = plain.addresses[siteOf(first, Operand::Address)];
-    site.push_back(mask);
-    site.insert(site.end(), lanes.begin(), lanes.end());
+    plain.access(first, mask, std::move(lanes));
   }
-}
-
-PlainWarp unfold(const Chunk& chunk, const WarpTrace& warp) {
-  PlainWarp plain;
-  PathCursor path(warp.steps.of(chunk.steps));
-  while (const Step* step = path.next()) {
-    for (uint32_t i = 0; i < step->count; ++i) plain.instructions.emplace_back(step->first + i, step->mask);
-  }
-  for (const Series& series : warp.series.of(chunk.series)) {
-    std::vector<uint64_t>& site = plain.addresses[series.site];
-    SeriesCursor cursor(series.runs.of(chunk.runs));
-    for (const Run& run : series.runs.of(chunk.runs)) {
-      for (uint32_t i = 0; i < run.count * run.repeats; ++i) {
-        const Access access = cursor.next();
-        const LanePattern& pattern = chunk.patterns[access.pattern];
-        site.push_back(pattern.mask);
-        for (int lane = 0; lane < std::popcount(pattern.mask); ++lane) {
-          site.push_back(access.base + static_cast<uint64_t>(chunk.offsets[pattern.firstOffset + lane]));
-        }
-      }
-    }
-  }
-  return plain;
-}
-
-std::vector<PlainWarp> unfold(const Launch& launch) {
-  const Trace trace = launch.open();
-  std::vector<PlainWarp> warps;
-  for (size_t i = 0; i < trace.chunkCount; ++i) {
-    const auto chunk = trace.readChunk(i);
-    for (const WarpTrace& warp : chunk->warps) warps.push_back(unfold(*chunk, warp));
-  }
-  return warps;
 }
 
 Launch recordRandom(TraceWriter& writer, uint64_t seed, uint32_t blocks, int depth,
-                    std::vector<PlainWarp>& plain) {
+                    std::vector<UnfoldedWarp>& plain) {
   std::vector<WarpRecorder> warps(2);
   for (uint32_t block = 0; block < blocks; ++block) {
     for (WarpRecorder& warp : warps) {
       const size_t number = plain.size();
-      recordNest(std::mt19937_64(seed + number % 7), depth, 256 * number, warp, plain.emplace_back());
+      PlainWarp expected;
+      recordNest(std::mt19937_64(seed + number % 7), depth, 256 * number, warp, expected);
+      plain.push_back(std::move(expected.executed));
     }
     writer.addBlock(warps);
   }
@@ -121,23 +101,23 @@ Launch recordRandom(TraceWriter& writer, uint64_t seed, uint32_t blocks, int dep
 TEST_CASE("random loop nests and addresses unfold as they were recorded") {
   for (uint64_t seed = 0; seed < 140; seed += 7) {
     TraceWriter writer;
-    std::vector<PlainWarp> plain;
+    std::vector<UnfoldedWarp> plain;
     const Launch launch = recordRandom(writer, seed, seed == 0 ? 3000 : 4, seed == 0 ? 1 : 4, plain);
     INFO("seed " << seed);
-    CHECK((unfold(launch) == plain));
+    CHECK((unfold(launch.open()) == plain));
     CHECK((*launch.open().program == *someProgram()));
   }
 }
 
 TEST_CASE("a trace file of format 1 still opens whole") {
   TraceWriter writer;
-  std::vector<PlainWarp> plain;
+  std::vector<UnfoldedWarp> plain;
   const Launch fresh = recordRandom(writer, 5, 4, 3, plain);
   const Launch stored = openTraceFile("tests/traces/data/format-1.wst");
   CHECK(stored.info.name == "nest");
   CHECK((stored.info.shape == fresh.info.shape));
   CHECK((*stored.open().program == *someProgram()));
-  CHECK((unfold(stored) == plain));
+  CHECK((unfold(stored.open()) == plain));
 }
 
 TEST_CASE("a regular kernel takes under a tenth of a byte per warp instruction") {
@@ -167,13 +147,13 @@ TEST_CASE("any cut and any changed byte of a trace file is reported with the fil
     CHECK_THROWS_WITH(openTraceBytes(whole.substr(0, at), "cut.wst"), containsText("cut.wst: truncated"));
     std::string changed = whole;
     changed[at] ^= 0x10;
-    CHECK_THROWS_WITH(unfold(openTraceBytes(changed, "changed.wst")), containsText("changed.wst: "));
+    CHECK_THROWS_WITH(unfold(openTraceBytes(changed, "changed.wst").open()), containsText("changed.wst: "));
   }
 }
 
 TEST_CASE("launches share a program beside them, and one can be saved to stand alone") {
   const TemporaryFolder folder;
-  std::vector<PlainWarp> plain;
+  std::vector<UnfoldedWarp> plain;
   for (const char* name : {"0.wst", "1.wst"}) {
     TraceWriter writer(folder.path() / name, ProgramPlace::Beside);
     plain.clear();
@@ -182,7 +162,7 @@ TEST_CASE("launches share a program beside them, and one can be saved to stand a
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path() / "programs"), {}) == 1);
   saveTrace(openTraceFile(folder.path() / "1.wst"), folder.path() / "alone.wst", ProgramPlace::Embedded);
   std::filesystem::remove_all(folder.path() / "programs");
-  CHECK((unfold(openTraceFile(folder.path() / "alone.wst")) == plain));
+  CHECK((unfold(openTraceFile(folder.path() / "alone.wst").open()) == plain));
   CHECK_THROWS_WITH(openTraceFile(folder.path() / "1.wst").open(), containsText("is missing"));
 }
 

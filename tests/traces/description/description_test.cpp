@@ -1,52 +1,24 @@
 #include <fmt/format.h>
 
-#include <bit>
-#include <map>
 #include <random>
 
 #include <warpsim/traces/chunk_codec.hpp>
-#include <warpsim/traces/cursors.hpp>
 #include <warpsim/traces/description/description.hpp>
 
 #include "support/catch.hpp"
+#include "support/unfolded.hpp"
 
 using namespace warpsim;
 using namespace warpsim::traces;
 
 namespace {
 
-struct Executed {
-  std::string opcode;
-  uint32_t mask = 0;
-  std::vector<uint64_t> addresses;
-
-  bool operator==(const Executed&) const = default;
-};
-using Warp = std::vector<Executed>;
-
-Warp unfold(const Trace& trace, const Chunk& chunk, const WarpTrace& warp) {
-  std::map<uint32_t, SeriesCursor> cursors;
-  for (const Series& series : warp.series.of(chunk.series))
-    cursors[series.site / kOperandKinds] = SeriesCursor(series.runs.of(chunk.runs));
-  Warp all;
-  for (PathCursor path(warp.steps.of(chunk.steps)); const Step* step = path.next();) {
-    for (uint32_t i = step->first; i < step->first + step->count; ++i) {
-      Executed& executed = all.emplace_back(Executed{trace.program->instructions[i].opcode, step->mask});
-      const Access access = cursors[i].next();
-      const LanePattern& pattern = chunk.patterns[access.pattern];
-      for (int lane = 0; lane < std::popcount(pattern.mask); ++lane)
-        executed.addresses.push_back(access.base + chunk.offsets[pattern.firstOffset + lane]);
-    }
-  }
-  return all;
-}
-
 Trace traceOf(const std::string& text) { return parseDescription(text, "k.yaml").launches.at(0).open(); }
 
 /// Through the file codec, which checks every index and loop.
-std::vector<Warp> warpsOf(const std::string& text) {
+std::vector<UnfoldedWarp> warpsOf(const std::string& text) {
   const Trace trace = traceOf(text);
-  std::vector<Warp> warps;
+  std::vector<UnfoldedWarp> warps;
   uint64_t instructions = 0;
   for (size_t i = 0; i < trace.chunkCount; ++i) {
     const auto made = trace.readChunk(i);
@@ -55,14 +27,14 @@ std::vector<Warp> warpsOf(const std::string& text) {
                     {made->firstBlock, made->blocks, trace.shape.warpsPerBlock(),
                      static_cast<uint32_t>(trace.program->instructions.size()), countInstructions(*made)});
     for (const WarpTrace& warp : chunk.warps)
-      instructions += warps.emplace_back(unfold(trace, chunk, warp)).size();
+      instructions += warps.emplace_back(unfold(*trace.program, chunk, warp)).size();
   }
   REQUIRE(instructions == trace.warpInstructions);
   REQUIRE(warps.size() == trace.shape.grid.count() * trace.shape.warpsPerBlock());
   return warps;
 }
 
-Warp only(Warp warp, const std::string& opcode) {
+UnfoldedWarp only(UnfoldedWarp warp, const std::string& opcode) {
   std::erase_if(warp, [&](const Executed& executed) { return executed.opcode != opcode; });
   return warp;
 }
@@ -83,7 +55,7 @@ body:
             bytes: 8
 )");
   const uint64_t base = only(warps[0], "LDG.E.64")[0].addresses[0];
-  const Warp last = only(warps[5], "LDG.E.64");
+  const UnfoldedWarp last = only(warps[5], "LDG.E.64");
   REQUIRE(last.size() == 12);
   CHECK(last[11].mask == 0xff);
   CHECK(last[11].addresses.back() - base == 8 * (119 + 1000 - 400 + 7));
