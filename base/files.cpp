@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include <array>
-
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
+#include <random>
 #include <set>
 #include <system_error>
 #include <utility>
@@ -19,57 +20,68 @@
 namespace warpsim {
 namespace {
 
-[[noreturn]] void failOn(const std::filesystem::path& path, std::string_view action, int code = errno) {
+namespace fs = std::filesystem;
+
+[[noreturn]] void failOn(const fs::path& path, std::string_view action, int code = errno) {
   fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
 }
 
-int openForWriting(const std::filesystem::path& path) {
-  return open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+Descriptor openForWriting(const fs::path& path, int flags) {
+  return Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666));
 }
 
-/// The files of the AtomicFiles that are not yet committed.
-class PartialFiles {
+/// False, with errno set, if not all could be written.
+bool writeAll(const Descriptor& file, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.number(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<size_t>(count));
+  }
+  return true;
+}
+
+/// The files and folders that must not outlive the process.
+class Transients {
  public:
-  /// Returns a descriptor, as open does, and sets `path`.
-  int create(const std::filesystem::path& folder, std::filesystem::path& path) {
-    const std::lock_guard lock(mutex_);
-    path = folder / fmt::format(".warpsim-{}-{}.partial", getpid(), serial_++);
-    paths_.insert(path);
-    return openForWriting(path);
+  static Transients& all() {
+    static auto* const transients = new Transients;  // Never destroyed: threads may write during the exit.
+    return *transients;
   }
 
-  void remove(const std::filesystem::path& path) {
+  /// `create` makes one and returns its path. Under the lock, it cannot slip past `abandon`.
+  template <class Create>
+  fs::path add(Create create) {
     const std::lock_guard lock(mutex_);
-    unlink(path.c_str());
+    return *paths_.insert(create(serial_++)).first;
+  }
+
+  void remove(const fs::path& path) {
+    const std::lock_guard lock(mutex_);
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
     paths_.erase(path);
   }
 
   void abandon() {
     mutex_.lock();  // For good, so that no other is made.
-    for (const auto& path : paths_) unlink(path.c_str());
+    std::error_code ignored;
+    for (const fs::path& path : paths_) fs::remove_all(path, ignored);
   }
 
  private:
   std::mutex mutex_;
-  std::set<std::filesystem::path> paths_;
+  std::set<fs::path> paths_;
   uint64_t serial_ = 0;
 };
 
-PartialFiles& partialFiles() {
-  static auto* const files = new PartialFiles;  // Never destroyed: threads may write while the process exits.
-  return *files;
-}
-
 }  // namespace
 
-InputFile::InputFile(std::filesystem::path path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  if (descriptor_ < 0) failOn(path_, "open");
+InputFile::InputFile(fs::path path)
+    : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
   struct stat status {};
-  if (fstat(descriptor_, &status) == 0) size_ = static_cast<uint64_t>(status.st_size);
+  if (file_.number() < 0 || fstat(file_.number(), &status) != 0) failOn(path_, "open");
+  size_ = static_cast<uint64_t>(status.st_size);
 }
-
-InputFile::~InputFile() { close(descriptor_); }
 
 std::string InputFile::read(uint64_t offset, uint64_t bytes) const {
   if (offset > size_ || bytes > size_ - offset) {
@@ -78,7 +90,8 @@ std::string InputFile::read(uint64_t offset, uint64_t bytes) const {
   }
   std::string result(bytes, '\0');
   for (uint64_t done = 0; done < bytes;) {
-    const ssize_t count = pread(descriptor_, &result[done], bytes - done, static_cast<off_t>(offset + done));
+    const ssize_t count =
+        pread(file_.number(), &result[done], bytes - done, static_cast<off_t>(offset + done));
     if (count < 0) failOn(path_, "read");
     if (count == 0) fail("{}: it shrank while it was being read", path_.string());
     done += static_cast<uint64_t>(count);
@@ -86,37 +99,72 @@ std::string InputFile::read(uint64_t offset, uint64_t bytes) const {
   return result;
 }
 
-AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   std::error_code missing;
-  const auto status = std::filesystem::status(path_, missing);
-  if (std::filesystem::is_regular_file(status)) path_ = std::filesystem::canonical(path_);
-  descriptor_ = std::filesystem::is_other(status) ? openForWriting(path_)
-                                                  : partialFiles().create(path_.parent_path(), partial_);
-  if (descriptor_ < 0) failOn(path_, "write");
+  const fs::file_status status = fs::status(path_, missing);
+  const bool replaces = fs::is_regular_file(status);
+  if (fs::exists(status) && !replaces) {
+    file_ = openForWriting(path_, 0);
+    if (file_.number() < 0) failOn(path_, "write");
+    return;
+  }
+  if (replaces) {
+    // A rename would get past the file's protection.
+    if (access(path_.c_str(), W_OK) != 0) failOn(path_, "write");
+    path_ = fs::canonical(path_);
+  }
+  partial_ = Transients::all().add([&](uint64_t serial) {
+    // Machines that share a folder can have processes of one number.
+    static const uint32_t process = std::random_device()();
+    fs::path partial = path_.parent_path() / fmt::format(".warpsim-{:08x}-{}.partial", process, serial);
+    file_ = openForWriting(partial, O_CREAT | O_EXCL);
+    if (file_.number() < 0) failOn(path_, "write");
+    return partial;
+  });
+  if (replaces) fchmod(file_.number(), static_cast<mode_t>(status.permissions()));
 }
 
 AtomicFile::~AtomicFile() {
-  if (descriptor_ >= 0) close(descriptor_);
-  if (!partial_.empty()) partialFiles().remove(partial_);
+  if (!partial_.empty()) Transients::all().remove(partial_);
 }
 
 void AtomicFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) failOn(path_, "write");
-    bytes.remove_prefix(static_cast<size_t>(count));
-  }
+  if (!writeAll(file_, bytes)) failOn(path_, "write");
 }
 
 void AtomicFile::commit() {
-  if (close(std::exchange(descriptor_, -1)) != 0) failOn(path_, "write");
+  if (close(file_.release()) != 0) failOn(path_, "write");
   if (!partial_.empty() && std::rename(partial_.c_str(), path_.c_str()) != 0) failOn(path_, "write");
 }
 
-void abandonPartialFiles() { partialFiles().abandon(); }
+LineLog::LineLog(fs::path path)
+    : path_(std::move(path)), file_(openForWriting(path_, O_CREAT | O_EXCL | O_APPEND)) {
+  if (file_.number() < 0) failOn(path_, "create");
+}
 
-std::string readFile(const std::filesystem::path& path, uint64_t limitBytes) {
+void LineLog::append(std::string line) {
+  line += '\n';
+  if (!writeAll(file_, line)) {
+    const int cause = errno;
+    // Half a line would spoil the next one.
+    if (ftruncate(file_.number(), static_cast<off_t>(size_)) != 0) file_ = Descriptor();
+    failOn(path_, "write", cause);
+  }
+  size_ += line.size();
+}
+
+TemporaryFolder::TemporaryFolder()
+    : path_(Transients::all().add([](uint64_t) {
+        std::string name = fs::temp_directory_path() / "warpsim-XXXXXX";
+        if (mkdtemp(name.data()) == nullptr) failOn(name, "create");
+        return name;
+      })) {}
+
+TemporaryFolder::~TemporaryFolder() { Transients::all().remove(path_); }
+
+void abandonPartialFiles() { Transients::all().abandon(); }
+
+std::string readFile(const fs::path& path, uint64_t limitBytes) {
   const auto closeFile = [](std::FILE* open) { std::fclose(open); };
   // Standard input cannot be opened by name where it is a socket, as under ssh.
   const std::unique_ptr<std::FILE, decltype(closeFile)> file(
@@ -128,7 +176,7 @@ std::string readFile(const std::filesystem::path& path, uint64_t limitBytes) {
   };
   std::string bytes;
   std::error_code notRegular;
-  if (const uint64_t size = std::filesystem::file_size(path, notRegular); !notRegular) {
+  if (const uint64_t size = fs::file_size(path, notRegular); !notRegular) {
     checkSize(size);
     bytes.reserve(size);
   }
@@ -141,10 +189,16 @@ std::string readFile(const std::filesystem::path& path, uint64_t limitBytes) {
   return bytes;
 }
 
-void writeFile(const std::filesystem::path& path, std::string_view bytes) {
+void writeFile(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+void createFolder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) failOn(path, "create", error.value());
 }
 
 }  // namespace warpsim

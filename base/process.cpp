@@ -64,21 +64,6 @@ std::optional<std::filesystem::path> findProgram(std::string_view name) {
 
 std::filesystem::path ownExecutable() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "warpsim-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail("cannot create {}: {}", name, std::strerror(errno));
-  path_ = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 Process::Process(const Invocation& invocation) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);

@@ -16,37 +16,6 @@ std::optional<std::filesystem::path> findProgram(std::string_view name);
 /// The file of the running program.
 std::filesystem::path ownExecutable();
 
-/// An open file descriptor, closed with its owner.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(other.number_) { other.number_ = -1; }
-  Descriptor& operator=(Descriptor other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  int number() const { return number_; }
-
- private:
-  int number_;
-};
-
-/// A new private folder in the system's temporary one, removed with all that it holds.
-class TemporaryFolder {
- public:
-  TemporaryFolder();
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder();
-
-  const std::filesystem::path& path() const { return path_; }
-
- private:
-  std::filesystem::path path_;
-};
-
 struct Invocation {
   std::vector<std::string> arguments;              ///< The first is looked up on PATH.
   std::map<std::string, std::string> environment;  ///< Added to this process's own.

@@ -1,11 +1,7 @@
 #include <warpsim/traces/capture_folder.hpp>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -87,6 +83,14 @@ class ManifestReader {
   bool complete_ = false;
 };
 
+std::filesystem::path newManifestIn(const std::filesystem::path& folder) {
+  createFolder(folder);
+  if (!std::filesystem::is_empty(folder)) {
+    fail("{} is not empty: name another folder, or remove this one", folder.string());
+  }
+  return folder / kManifestName;
+}
+
 }  // namespace
 
 bool isCaptureFolder(const std::filesystem::path& folder) {
@@ -113,17 +117,9 @@ Capture openCapture(const std::filesystem::path& folder) {
   return reader.take();
 }
 
-ManifestWriter::ManifestWriter(const std::filesystem::path& folder) : folder_(folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) fail("cannot create {}: {}", folder.string(), error.message());
-  if (!std::filesystem::is_empty(folder)) {
-    fail("{} is not empty: name another folder, or remove this one", folder.string());
-  }
-  const std::filesystem::path path = folder / kManifestName;
-  file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666));
-  if (file_.number() < 0) fail("cannot create {}: {}", path.string(), std::strerror(errno));
-  append(Json{{"warpsim_capture", kManifestVersion}}.dump());
+ManifestWriter::ManifestWriter(const std::filesystem::path& folder)
+    : folder_(folder), log_(newManifestIn(folder)) {
+  log_.append(Json{{"warpsim_capture", kManifestVersion}}.dump());
 }
 
 std::filesystem::path ManifestWriter::tracePath(uint64_t number) const {
@@ -138,23 +134,11 @@ void ManifestWriter::addLaunch(uint64_t number, const LaunchInfo& info, const st
              {"grid", toJson(info.shape.grid)},
              {"block", toJson(info.shape.block)}};
   if (!error.empty()) entry["error"] = error;
-  append(entry.dump(-1, ' ', false, Json::error_handler_t::replace));
+  log_.append(entry.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-void ManifestWriter::addRepeat(uint64_t number) { append(Json{{"repeat", number}}.dump()); }
+void ManifestWriter::addRepeat(uint64_t number) { log_.append(Json{{"repeat", number}}.dump()); }
 
-void ManifestWriter::finish() { append(Json{{"complete", true}}.dump()); }
-
-void ManifestWriter::append(const std::string& line) {
-  const std::string text = line + '\n';
-  const ssize_t written = write(file_.number(), text.data(), text.size());
-  if (written == static_cast<ssize_t>(text.size())) return;
-  const int cause = written < 0 ? errno : ENOSPC;
-  // Half a line would spoil the next one.
-  if (written > 0 && ftruncate(file_.number(), lseek(file_.number(), 0, SEEK_END) - written) != 0) {
-    file_ = Descriptor();
-  }
-  fail("cannot write {}: {}", (folder_ / kManifestName).string(), std::strerror(cause));
-}
+void ManifestWriter::finish() { log_.append(Json{{"complete", true}}.dump()); }
 
 }  // namespace warpsim::traces

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/files.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace warpsim::traces {
@@ -40,10 +40,8 @@ class ManifestWriter {
   void finish();
 
  private:
-  void append(const std::string& line);
-
   std::filesystem::path folder_;
-  Descriptor file_;
+  LineLog log_;
 };
 
 }  // namespace warpsim::traces

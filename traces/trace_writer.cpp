@@ -63,8 +63,7 @@ class FileWriter {
     if (place_ == ProgramPlace::Embedded) {
       index_.program = writePart(plain);
     } else if (const auto path = programPath(path_, index_.programHash); !std::filesystem::exists(path)) {
-      std::error_code reportedByWriteFile;
-      std::filesystem::create_directory(path.parent_path(), reportedByWriteFile);
+      createFolder(path.parent_path());
       writeFile(path, pack(plain));
     }
   }

@@ -8,6 +8,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
+#include <warpsim/base/process.hpp>
 #include <warpsim/traces/capture/selector.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/files.hpp>
 
 namespace warpsim::validation {
 

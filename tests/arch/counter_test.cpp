@@ -2,7 +2,6 @@
 
 #include <warpsim/arch/counter_definition.hpp>
 #include <warpsim/base/files.hpp>
-#include <warpsim/base/process.hpp>
 
 #include "support/catch.hpp"
 

@@ -1,6 +1,5 @@
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/base/files.hpp>
-#include <warpsim/base/process.hpp>
 
 #include "support/catch.hpp"
 

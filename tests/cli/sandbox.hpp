@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/files.hpp>
 
 struct Outcome {
   int status = 0;  ///< 128 plus the signal's number, if one ended it.

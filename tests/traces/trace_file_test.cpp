@@ -5,7 +5,6 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
-#include <warpsim/base/process.hpp>
 #include <warpsim/traces/trace_reader.hpp>
 #include <warpsim/traces/trace_writer.hpp>
 

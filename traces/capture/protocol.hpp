@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/descriptor.hpp>
 #include <warpsim/base/shape.hpp>
 
 namespace warpsim::capture {

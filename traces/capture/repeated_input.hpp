@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <thread>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/files.hpp>
 
 namespace warpsim::capture {
 

@@ -13,7 +13,6 @@
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
-#include <warpsim/base/process.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/readers.hpp>

@@ -1,11 +1,7 @@
 #include <warpsim/validation/sweep/journal.hpp>
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <random>
@@ -53,9 +49,7 @@ SweepOutcome decode(const Json& fields) {
 }  // namespace
 
 Journal::Journal(fs::path folder) : folder_(std::move(folder)) {
-  std::error_code error;
-  fs::create_directories(folder_, error);
-  if (error) fail("cannot create {}: {}", folder_.string(), error.message());
+  createFolder(folder_);
   for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
     if (entry.path().extension() == kFileEnding) readFile(entry.path());
   }
@@ -83,20 +77,13 @@ SharedOutcome Journal::find(uint64_t key) const {
 
 void Journal::add(uint64_t key, const SweepOutcome& outcome) {
   const std::string record = encode(key, outcome);
-  const std::string line = fmt::format("{} {}\n", hashText(hashBytes(record)), record);
   const std::lock_guard lock(mutex_);
-  if (file_.number() < 0) {
+  if (!log_) {
+    createFolder(folder_);  // The same sweep, run twice at once, may have removed it.
     std::random_device random;
-    const fs::path path = folder_ / fmt::format("{:08x}{:08x}{}", random(), random(), kFileEnding);
-    std::error_code reportedByOpen;
-    fs::create_directories(folder_,
-                           reportedByOpen);  // The same sweep, run twice at once, may have removed it.
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    log_.emplace(folder_ / fmt::format("{:08x}{:08x}{}", random(), random(), kFileEnding));
   }
-  const ssize_t written = file_.number() < 0 ? -1 : write(file_.number(), line.data(), line.size());
-  if (written != static_cast<ssize_t>(line.size())) {
-    fail("cannot save results in {}: {}", folder_.string(), std::strerror(written < 0 ? errno : ENOSPC));
-  }
+  log_->append(fmt::format("{} {}", hashText(hashBytes(record)), record));
 }
 
 }  // namespace warpsim::validation

@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <filesystem>
 #include <mutex>
+#include <optional>
 #include <unordered_map>
 
-#include <warpsim/base/process.hpp>
+#include <warpsim/base/files.hpp>
 #include <warpsim/validation/sweep/outcome.hpp>
 
 namespace warpsim::validation {
@@ -29,7 +30,7 @@ class Journal {
   std::filesystem::path folder_;
   std::unordered_map<uint64_t, SharedOutcome> saved_;
   std::mutex mutex_;
-  Descriptor file_;
+  std::optional<LineLog> log_;
 };
 
 }  // namespace warpsim::validation

@@ -3,7 +3,6 @@
 #include <random>
 
 #include <warpsim/base/files.hpp>
-#include <warpsim/base/process.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
 #include <warpsim/traces/sass.hpp>
 #include <warpsim/traces/trace_writer.hpp>
