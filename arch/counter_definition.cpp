@@ -27,7 +27,7 @@ StateSet statesListed(const YamlNode& list) {
 void applyFile(const LoadedFile& file, CounterDefinition& definition) {
   definition.name = file.name;
   std::vector<Assignment> assignments;
-  for (const YamlNode& entry : file.root.entries()) {
+  for (const YamlNode& entry : file.root->entries()) {
     const std::string& key = entry.key();
     if (key == "format" || key == "name" || key == "title" || key == "inherits") continue;
     if (entry.isList() && (key == "warps" || key == "cycles")) {
@@ -84,14 +84,14 @@ CounterDefinition loadDefinition(const std::string& nameOrFile, const std::files
   CounterDefinition definition;
   const std::vector<LoadedFile> chain = library.loadChain(nameOrFile, folder);
   for (const LoadedFile& file : chain) applyFile(file, definition);
-  chain.back().root.blame([&] { definition.check(); });
+  chain.back().root->blame([&] { definition.check(); });
   return definition;
 }
 
 std::vector<Preset> presetDefinitions() {
   std::vector<Preset> presets;
   for (const ShippedFile& file : shippedDefinitionFiles())
-    presets.push_back({std::string(file.name), file.parse().at("title").text()});
+    presets.push_back({std::string(file.name()), file.root()->at("title").text()});
   return presets;
 }
 

@@ -3,6 +3,8 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,22 +14,30 @@
 
 namespace warpsim::arch {
 
-struct ShippedFile {
-  std::string_view name;
-  std::string_view text;
+class ShippedFile {
+ public:
+  constexpr ShippedFile(std::string_view name, std::string_view text) : name_(name), text_(text) {}
 
-  YamlNode parse() const { return YamlNode::parse(text, std::string(name) + ".yaml"); }
+  std::string_view name() const { return name_; }
+  /// Parsed when it is first asked for, by any thread.
+  const std::shared_ptr<const YamlNode>& root() const;
+
+ private:
+  std::string_view name_;
+  std::string_view text_;
+  mutable std::once_flag parsed_;
+  mutable std::shared_ptr<const YamlNode> root_;
 };
 
 std::span<const ShippedFile> shippedGpuFiles();
 std::span<const ShippedFile> shippedDefinitionFiles();
 /// For each product, the names that the driver and the profilers print.
-ShippedFile shippedDriverNames();
+const ShippedFile& shippedDriverNames();
 const ShippedFile* findShipped(std::span<const ShippedFile> files, std::string_view name);
 
 struct LoadedFile {
   std::string name;  ///< Its `name`, or else its file's.
-  YamlNode root;
+  std::shared_ptr<const YamlNode> root;
   std::filesystem::path folder;
 };
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include <warpsim/arch/gpu.hpp>
+#include <warpsim/arch/gpu_changes.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/shape.hpp>
 #include <warpsim/base/text.hpp>
@@ -30,9 +31,8 @@ void checkSharedMemory(const Resources& sm, const LoadStore& lsu) {
         sm.sharedBytes, sm.reservedSharedBytes, sm.sharedUnit);
   if (lsu.l1SharesCarveout && lsu.l1Bytes != 0 && sm.sharedBytes > lsu.l1Bytes)
     fail(
-        "sm.shared_bytes ({}) is carved out of l1.bytes ({}) and cannot be larger; raise l1.bytes too, or "
-        "set "
-        "l1.shares_carveout=false",
+        "sm.shared_bytes ({}) is carved out of l1.bytes ({}) and cannot be larger; "
+        "raise l1.bytes too, or set l1.shares_carveout=false",
         sm.sharedBytes, lsu.l1Bytes);
   if (!std::has_single_bit(lsu.bankBytes))
     fail("shared.bank_bytes ({}) must be a power of two", lsu.bankBytes);
@@ -45,8 +45,8 @@ void checkMemory(const Memory& memory) {
     fail("l2.request_bytes ({}) must be 32, 64 or 128", memory.l2RequestBytes);
   if (memory.dramRefreshNs >= memory.dramRefreshIntervalNs)
     fail(
-        "dram.refresh_ns ({}) must be less than dram.refresh_interval_ns ({}): DRAM would do nothing but "
-        "refresh",
+        "dram.refresh_ns ({}) must be less than dram.refresh_interval_ns ({}): "
+        "DRAM would do nothing but refresh",
         memory.dramRefreshNs, memory.dramRefreshIntervalNs);
   if (memory.l2Slices < memory.l2Partitions)
     fail("l2.slices ({}) is fewer than l2.partitions ({})", memory.l2Slices, memory.l2Partitions);
@@ -69,18 +69,9 @@ void Gpu::visit(ParameterVisitor& v) {
 }
 
 void setParameter(Gpu& gpu, std::string_view key, std::string_view value) {
-  const Assignment assignment{std::string(trimBlanks(key)), std::string(trimBlanks(value)), quotedInput(key)};
-  if (assignment.key == "counter.definition") {
-    gpu.counter = loadDefinition(assignment.value);
-    for (const auto& part : listParameters([&](ParameterVisitor& v) { gpu.counter.visit(v); }))
-      gpu.provenance[part.parameter.key] = {Origin::Given};
-    return;
-  }
-  assign([&](ParameterVisitor& v) { gpu.visit(v); }, {&assignment, 1});
-  gpu.provenance[assignment.key] = {Origin::Given};
-  constexpr std::string_view kChanged = " (changed)";
-  if (assignment.key.starts_with("counter.") && !gpu.counter.name.ends_with(kChanged))
-    gpu.counter.name += kChanged;
+  const Change change{{std::string(trimBlanks(key)), std::string(trimBlanks(value)), quotedInput(key)},
+                      {Origin::Given}};
+  applyChanges({&change, 1}, {}, gpu);
 }
 
 void checkGpu(const Gpu& gpu) {

@@ -1,12 +1,11 @@
 // Finds and reads GPU files.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cctype>
 #include <tuple>
 
 #include <warpsim/arch/file_library.hpp>
 #include <warpsim/arch/gpu.hpp>
+#include <warpsim/arch/gpu_changes.hpp>
 #include <warpsim/base/text.hpp>
 
 namespace warpsim::arch {
@@ -16,7 +15,6 @@ namespace {
 constexpr std::array<std::string_view, 2> kBaseFiles = {"defaults", "defaults_allocation"};
 constexpr std::array<std::string_view, 6> kHeadingKeys = {"format",   "name",    "title",
                                                           "inherits", "checked", "borrows"};
-constexpr std::string_view kDefinitionKey = "counter.definition";
 
 /// "gtx480" for "NVIDIA GeForce GTX 480".
 std::string plainName(std::string_view name) {
@@ -42,12 +40,11 @@ std::string generationName(std::string plain) {
 const ShippedFile* findGpuFile(std::string_view name) {
   const std::string plain = plainName(name);
   for (const ShippedFile& file : shippedGpuFiles()) {
-    if (plainName(file.name) == plain) return &file;
+    if (plainName(file.name()) == plain) return &file;
   }
   if (const ShippedFile* generation = findShipped(shippedGpuFiles(), generationName(plain)))
     return generation;
-  static const YamlNode kDriverNames = shippedDriverNames().parse();
-  for (const YamlNode& product : kDriverNames.entries()) {
+  for (const YamlNode& product : shippedDriverNames().root()->entries()) {
     for (const YamlNode& driverName : product.items()) {
       if (plainName(driverName.text()) == plain) return findShipped(shippedGpuFiles(), product.key());
     }
@@ -55,30 +52,27 @@ const ShippedFile* findGpuFile(std::string_view name) {
   return nullptr;
 }
 
-/// A file's values, each with its provenance.
-struct FileValues {
+void appendChanges(const YamlNode& entry, const Provenance& provenance, std::vector<Change>& changes) {
   std::vector<Assignment> assignments;
-  std::vector<Provenance> provenances;
+  appendAssignments(entry, "", assignments);
+  for (Assignment& assignment : assignments) changes.push_back({std::move(assignment), provenance});
+}
 
-  void add(const YamlNode& entry, const Provenance& provenance) {
-    appendAssignments(entry, "", assignments);
-    provenances.resize(assignments.size(), provenance);
+/// Values that have one origin, and may name their source.
+void appendGroup(const YamlNode& group, Origin origin, std::vector<Change>& changes) {
+  const YamlNode* source = group.find("source");
+  const Provenance provenance{origin, source != nullptr ? source->text() : ""};
+  for (const YamlNode& entry : group.entries()) {
+    if (&entry != source) appendChanges(entry, provenance, changes);
   }
-
-  void addGroup(const YamlNode& group, Origin origin) {
-    const YamlNode* source = group.find("source");
-    const Provenance provenance{origin, source != nullptr ? source->text() : ""};
-    for (const YamlNode& entry : group.entries()) {
-      if (&entry != source) add(entry, provenance);
-    }
-  }
-};
+}
 
 /// Whether a word at the top of a file is a parameter, or a group of them such as "chip".
 bool startsAKey(const std::string& word) {
-  return word.find('.') != std::string::npos || std::ranges::any_of(parametersOf({}), [&](const auto& known) {
-           return (known.parameter.key + ".").starts_with(word + ".");
-         });
+  if (word.find('.') != std::string::npos) return true;
+  return std::ranges::any_of(parametersOf({}), [&](const ParameterValue& known) {
+    return (known.parameter.key + ".").starts_with(word + ".");
+  });
 }
 
 [[noreturn]] void refuseHeading(const YamlNode& entry) {
@@ -89,65 +83,44 @@ bool startsAKey(const std::string& word) {
   entry.refuse("unknown key" + suggestNearest(entry.key(), keys));
 }
 
-FileValues valuesOf(const YamlNode& root) {
-  FileValues values;
+std::vector<Change> changesIn(const YamlNode& root) {
+  std::vector<Change> changes;
   for (const YamlNode& entry : root.entries()) {
     if (std::ranges::count(kHeadingKeys, entry.key()) != 0) continue;
     const auto origin = std::ranges::find(kOriginNames, entry.key());
     if (origin != kOriginNames.end()) {
       for (const YamlNode& group : entry.oneOrMany())
-        values.addGroup(group, static_cast<Origin>(origin - kOriginNames.begin()));
+        appendGroup(group, static_cast<Origin>(origin - kOriginNames.begin()), changes);
       continue;
     }
     if (!startsAKey(entry.key())) refuseHeading(entry);
-    values.add(entry, {Origin::Given});
+    appendChanges(entry, {Origin::Given}, changes);
   }
-  return values;
+  return changes;
+}
+
+bool startsWithAny(const std::string& key, const YamlNode& prefixes) {
+  return std::ranges::any_of(prefixes.oneOrMany(),
+                             [&](const YamlNode& prefix) { return key.starts_with(prefix.text()); });
 }
 
 /// Takes what was measured on a shipped GPU as assumed here, so that the figures stand in one file.
-void applyBorrowed(const YamlNode& borrows, Gpu& gpu) {
+std::vector<Change> borrowedChanges(const YamlNode& borrows) {
   borrows.allowKeys({"from", "keys", "except"});
   const YamlNode& from = borrows.at("from");
-  const ShippedFile* lender = findShipped(shippedGpuFiles(), from.text());
+  const YamlNode* keys = borrows.find("keys");
+  const YamlNode* except = borrows.find("except");
+  const ShippedFile* lender = findGpuFile(from.text());
   if (lender == nullptr) from.refuse("no shipped GPU has this name");
-  const auto isUnder = [](const std::string& key, const YamlNode* prefixes) {
-    return std::ranges::any_of(prefixes->items(),
-                               [&](const YamlNode& prefix) { return key.starts_with(prefix.text()); });
-  };
-  const auto [all, provenances] = valuesOf(lender->parse());
-  std::vector<Assignment> borrowed;
-  for (size_t i = 0; i < all.size(); ++i) {
-    if (provenances[i].origin != Origin::Measured) continue;
-    if (const YamlNode* keys = borrows.find("keys"); keys != nullptr && !isUnder(all[i].key, keys)) continue;
-    if (const YamlNode* except = borrows.find("except"); except != nullptr && isUnder(all[i].key, except))
-      continue;
-    borrowed.push_back(all[i]);
-    gpu.provenance[all[i].key] = {Origin::Assumed, "as measured on the " + from.text()};
-  }
-  assign([&](ParameterVisitor& v) { gpu.visit(v); }, borrowed);
-}
-
-void applyFile(const LoadedFile& file, Gpu& gpu) {
-  if (const YamlNode* borrows = file.root.find("borrows")) applyBorrowed(*borrows, gpu);
-  auto [assignments, provenances] = valuesOf(file.root);
-  std::vector<Assignment> plain;
-  for (size_t i = 0; i < assignments.size(); ++i) {
-    if (assignments[i].key != kDefinitionKey) continue;
-    try {
-      gpu.counter = loadDefinition(assignments[i].value, file.folder);
-    } catch (const Error& error) {
-      fail("{}: {}", assignments[i].place, error.what());
-    }
-    for (const auto& part : listParameters([&](ParameterVisitor& v) { gpu.counter.visit(v); }))
-      gpu.provenance[part.parameter.key] = provenances[i];
-  }
-  for (size_t i = 0; i < assignments.size(); ++i) {
-    if (assignments[i].key == kDefinitionKey) continue;
-    gpu.provenance[assignments[i].key] = provenances[i];
-    plain.push_back(std::move(assignments[i]));
-  }
-  assign([&](ParameterVisitor& v) { gpu.visit(v); }, plain);
+  std::vector<Change> changes = changesIn(*lender->root());
+  std::erase_if(changes, [&](const Change& change) {
+    return change.provenance.origin != Origin::Measured ||
+           (keys != nullptr && !startsWithAny(change.key, *keys)) ||
+           (except != nullptr && startsWithAny(change.key, *except));
+  });
+  if (changes.empty()) borrows.refuse("none of these keys was measured on the " + from.text());
+  for (Change& change : changes) change.provenance = {Origin::Assumed, "as measured on the " + from.text()};
+  return changes;
 }
 
 std::string headingText(const YamlNode& root, std::string_view key) {
@@ -155,33 +128,60 @@ std::string headingText(const YamlNode& root, std::string_view key) {
   return entry != nullptr ? entry->text() : "";
 }
 
+/// Applies each file once, however many of the GPUs that it loads inherit from it.
+class GpuLoader {
+ public:
+  GpuLoader() {
+    for (const std::string_view base : kBaseFiles)
+      applyChanges(changesIn(*findShipped(shippedGpuFiles(), base)->root()), {}, defaults_);
+  }
+
+  Gpu load(const std::string& nameOrFile, const std::filesystem::path& folder) {
+    const FileLibrary library{"GPU", "`warpsim gpus` lists them; for another card, give its generation",
+                              shippedGpuFiles(), findGpuFile};
+    const std::vector<LoadedFile> chain = library.loadChain(nameOrFile, folder);
+    const Gpu* inherited = &defaults_;
+    for (const LoadedFile& file : chain) inherited = &applied(file, *inherited);
+    Gpu gpu = *inherited;
+    const YamlNode& own = *chain.back().root;
+    gpu.name = chain.back().name;
+    gpu.title = headingText(own, "title");
+    gpu.checked = headingText(own, "checked");
+    own.blame([&] { checkGpu(gpu); });
+    return gpu;
+  }
+
+ private:
+  const Gpu& applied(const LoadedFile& file, const Gpu& parent) {
+    if (const auto known = applied_.find(file.root); known != applied_.end()) return known->second;
+    Gpu gpu = parent;
+    if (const YamlNode* borrows = file.root->find("borrows"))
+      applyChanges(borrowedChanges(*borrows), {}, gpu);
+    applyChanges(changesIn(*file.root), file.folder, gpu);
+    return applied_[file.root] = std::move(gpu);
+  }
+
+  Gpu defaults_;
+  std::map<std::shared_ptr<const YamlNode>, Gpu> applied_;
+};
+
 }  // namespace
 
 Gpu loadGpu(const std::string& nameOrFile, const std::filesystem::path& folder) {
-  const FileLibrary library{"GPU", "`warpsim gpus` lists them", shippedGpuFiles(), findGpuFile};
-  const std::vector<LoadedFile> chain = library.loadChain(nameOrFile, folder);
-  Gpu gpu;
-  for (const std::string_view base : kBaseFiles)
-    applyFile({"", findShipped(shippedGpuFiles(), base)->parse()}, gpu);
-  for (const LoadedFile& file : chain) applyFile(file, gpu);
-  const LoadedFile& own = chain.back();
-  gpu.name = own.name;
-  gpu.title = headingText(own.root, "title");
-  gpu.checked = headingText(own.root, "checked");
-  own.root.blame([&] { checkGpu(gpu); });
-  return gpu;
+  return GpuLoader().load(nameOrFile, folder);
 }
 
 std::optional<std::string> findGpuName(std::string_view name) {
   const ShippedFile* file = findGpuFile(name);
-  return file != nullptr ? std::optional<std::string>(file->name) : std::nullopt;
+  return file != nullptr ? std::optional<std::string>(file->name()) : std::nullopt;
 }
 
 std::vector<Gpu> shippedGpus() {
+  GpuLoader loader;
   std::vector<Gpu> gpus;
   for (const ShippedFile& file : shippedGpuFiles()) {
-    Gpu gpu = loadGpu(std::string(file.name));
-    if (!gpu.title.empty()) gpus.push_back(std::move(gpu));  // The others exist to be inherited from.
+    // Those without a title exist to be inherited from.
+    if (file.root()->find("title") != nullptr) gpus.push_back(loader.load(std::string(file.name()), {}));
   }
   std::ranges::stable_sort(
       gpus, {}, [](const Gpu& gpu) { return std::tuple(!gpu.name.starts_with("sm_"), gpu.architecture); });

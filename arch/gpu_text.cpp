@@ -1,6 +1,8 @@
 // Writes a GPU as a file.
 #include <fmt/format.h>
 
+#include <utility>
+
 #include <warpsim/arch/file_library.hpp>
 #include <warpsim/arch/gpu.hpp>
 

@@ -14,7 +14,7 @@ std::string counted(uint64_t count, std::string_view noun) {
 std::string grouped(double count) {
   std::string digits = fmt::format("{:.0f}", std::abs(count));
   for (size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');
-  return count <= -1 ? '-' + digits : digits;
+  return count < 0 && digits != "0" ? '-' + digits : digits;
 }
 
 std::string percentText(double percent) { return fmt::format("{:.1f}%", percent); }

@@ -19,11 +19,19 @@
 #include <warpsim/base/yaml.hpp>
 
 namespace warpsim {
+namespace {
+
+constexpr std::string_view kNoBreakSpace = "\u00a0";
+constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+}  // namespace
 
 /// Builds the tree from the parser's events, so that the limits hold before the memory is spent.
 class YamlBuilder final : public YAML::EventHandler {
  public:
-  explicit YamlBuilder(const std::string& source) { root_.source_ = std::make_shared<std::string>(source); }
+  YamlBuilder(std::string_view text, const std::string& source) : text_(text) {
+    root_.source_ = std::make_shared<std::string>(source);
+  }
 
   YamlNode take() { return std::move(root_); }
 
@@ -37,9 +45,12 @@ class YamlBuilder final : public YAML::EventHandler {
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     add({start(mark, Kind::Null), anchor});
   }
-  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Part part{start(mark, Kind::Scalar), anchor};
+    // "! (a < b)" would lose its negation. The parser gives quoted values the tag "!" too.
+    if (tag.starts_with('!') && text_.substr(std::min<size_t>(mark.pos, text_.size())).starts_with('!'))
+      part.node.refuse("YAML takes '!' for a tag; negate with '== 0', or put a text in quotes");
     part.node.text_ = value;
     part.weight += value.size() / kBytesPerNode;
     add(std::move(part));
@@ -151,10 +162,12 @@ class YamlBuilder final : public YAML::EventHandler {
   static void addKey(Open& map, YamlNode key) {
     if (!key.isScalar() || key.text_.size() > kLongestKey) key.refuse("a key must be a short word");
     key.key_ = key.text_;
+    if (key.text_.find(kNoBreakSpace) != std::string::npos) key.refuse("this is no key");
     if (!map.keys.insert(key.text_).second) key.refuse("this key is given twice");
     map.key = std::move(key);
   }
 
+  std::string_view text_;
   YamlNode root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Part> anchors_;
@@ -164,36 +177,55 @@ class YamlBuilder final : public YAML::EventHandler {
 
 namespace {
 
-/// Shows the line, and names what is wrong with it where that cannot be seen.
-[[noreturn]] void refuseSyntax(std::string_view text, const std::string& source,
-                               const YAML::Exception& error) {
+/// Refuses what the parser would misread, or would spend too much memory on.
+void checkText(std::string_view text, const std::string& source) {
+  if (text.size() > YamlNode::kMaxBytes)
+    fail("{}: larger than the limit of {} bytes for such a file", source, YamlNode::kMaxBytes);
+  const std::string_view content = trimBlanks(text);
+  if (content.find('\n') == std::string_view::npos && content.find('\r') != std::string_view::npos)
+    fail("{}: lines must end in LF or CRLF, not in CR alone", source);
+  // The parser holds a bracket's whole content, at 200 bytes a token, before it reports any of it.
+  const auto startsValue = [](char letter) { return letter == '[' || letter == '{' || letter == ','; };
+  if (static_cast<size_t>(std::ranges::count_if(text, startsValue)) > YamlNode::kMaxNodes)
+    fail("{}: more than the limit of {} commas and opening brackets", source, YamlNode::kMaxNodes);
+}
+
+/// Shows the line, and names the usual causes.
+std::string syntaxMessage(std::string_view text, const std::string& source, const YAML::Exception& error) {
   const int number = std::max(error.mark.line, 0);
   for (int skipped = 0; skipped < number && !text.empty(); ++skipped)
     text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
   const std::string_view line = text.substr(0, text.find('\n'));
   std::string_view hint;
-  if (line.find('[') != std::string_view::npos && line.find('{') != std::string_view::npos)
-    hint = "; inside { }, a value with [ ] needs quotes";
+  if (line.find('[') != std::string_view::npos && line.find_first_of("[{") != line.rfind('['))
+    hint = "; inside { } or [ ], a value with [ ] needs quotes";
   if (line.find('\t') != std::string_view::npos) hint = "; indent with spaces, not tabs";
-  if (line.find("\u00a0") != std::string_view::npos) hint = "; it has a no-break space";
-  if (trimBlanks(line).find('\r') != std::string_view::npos) hint = "; lines must end in LF or CRLF";
-  fail("{}:{}: not valid YAML: {} in {}{}", source, number + 1, quotedInput(error.msg),
-       quotedInput(trimBlanks(line)), hint);
+  return fmt::format("{}:{}: not valid YAML: {} in {}{}", source, number + 1, quotedInput(error.msg),
+                     quotedInput(trimBlanks(line)), hint);
+}
+
+/// Text from a web page has them. They cannot be seen, and the fault often shows on a later line.
+std::string noBreakSpaceHint(std::string_view text) {
+  const size_t at = text.find(kNoBreakSpace);
+  if (at == std::string_view::npos) return "";
+  return fmt::format("; line {} has a no-break space", 1 + std::ranges::count(text.substr(0, at), '\n'));
 }
 
 }  // namespace
 
 YamlNode YamlNode::parse(std::string_view text, const std::string& source) {
-  if (text.size() > kMaxBytes)
-    fail("{}: larger than the limit of {} bytes for such a file", source, kMaxBytes);
+  checkText(text, source);
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());  // Marks count from here.
   std::istringstream stream{std::string(text)};
-  YamlBuilder builder(source);
+  YamlBuilder builder(text, source);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    refuseSyntax(text, source, error);
+    fail("{}{}", syntaxMessage(text, source, error), noBreakSpaceHint(text));
+  } catch (const Error& error) {
+    fail("{}{}", error.what(), noBreakSpaceHint(text));
   }
   return builder.take();
 }

@@ -121,3 +121,18 @@ TEST_CASE("a combination that makes no sense is refused with the reason") {
   }));
   CHECK_THROWS_WITH(changed("h100", key, value), containsText(reason));
 }
+
+TEST_CASE("a changed counter definition does not pass for its preset") {
+  CHECK(gpuFrom("inherits: h100\ncounter.clamp: full").counter.name == "ncu (changed)");
+  CHECK(changed("h100", "counter.clamp", "full").counter.name == "ncu (changed)");
+  CHECK(gpuFrom("inherits: h100\ncounter.clamp: none").counter.name == "ncu");
+}
+
+TEST_CASE("borrowing nothing is refused") {
+  CHECK_THROWS_WITH(gpuFrom("borrows: {from: a100}"), containsText("none of these keys was measured"));
+  CHECK_THROWS_WITH(gpuFrom("borrows: {from: h100, keys: [dispach.]}"), containsText("mine.yaml:1: borrows"));
+}
+
+TEST_CASE("the list of GPUs has each as it loads alone") {
+  for (const Gpu& gpu : shippedGpus()) CHECK(gpuFileText(gpu) == gpuFileText(loadGpu(gpu.name)));
+}

@@ -50,3 +50,24 @@ TEST_CASE("nesting and aliases have limits") {
   for (int i = 1; i < 40; ++i) laughs += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
   CHECK_THROWS_WITH(parse(laughs), containsText("with aliases expanded"));
 }
+
+TEST_CASE("brackets are counted before the parser spends memory on them") {
+  CHECK_THROWS_WITH(parse(std::string(YamlNode::kMaxBytes, '[')),
+                    containsText("commas and opening brackets"));
+}
+
+TEST_CASE("a comment does not swallow lines that end in CR alone") {
+  CHECK_THROWS_WITH(parse("a: 1 # one\rb: 2\r"), containsText("must end in LF or CRLF"));
+}
+
+TEST_CASE("a no-break space is named as the cause") {
+  const std::string text =
+      GENERATE("a: 1\nb:\u00a02\nc: 3", "a:\n\u00a0\u00a0b: 2", "#\na:\u00a01 # one\nb: 2");
+  CHECK_THROWS_WITH(parse(text), containsText("line 2 has a no-break space"));
+}
+
+TEST_CASE("a negation is not dropped as a tag") {
+  CHECK_THROWS_WITH(parse("\uFEFFa: 1\nif: ! (x < 1)"),
+                    containsText("f.yaml:2: if: YAML takes '!' for a tag"));
+  CHECK(parse("a: '!x'").at("a").text() == "!x");
+}

@@ -1,0 +1,22 @@
+// Gives a GPU new values, for its files and for --set alike.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include <warpsim/arch/gpu.hpp>
+
+namespace warpsim::arch {
+
+/// Its value is a preset or a file, which sets all of counter.*.
+inline constexpr std::string_view kDefinitionKey = "counter.definition";
+
+struct Change : Assignment {
+  Provenance provenance;
+};
+
+/// A definition is loaded before the other keys apply. A relative path to one starts from `folder`.
+void applyChanges(std::span<const Change> changes, const std::filesystem::path& folder, Gpu& gpu);
+
+}  // namespace warpsim::arch
