@@ -8,6 +8,13 @@ from pathlib import Path
 
 from measure import REPOSITORY, Bench, Words, bytes_in, run_once, table
 
+UNSELECTED = {
+    "long": "One long launch",
+    "short": "2,000 short launches",
+    "graph": "A graph's first launch: arithmetic",
+    "loads": "A graph's first launch: loads",
+}
+
 
 def rate_row(bench: Bench, name: str, program: Words) -> list[str]:
     folder = bench.new_path("capture")
@@ -33,14 +40,13 @@ def milliseconds(*words: str | Path) -> dict[str, str]:
 
 
 def filtered_out(bench: Bench, launches: Path) -> str:
-    alone = milliseconds(launches, "timed")
-    options = ["--no-counters", "--kernel", "bump", "-o", str(bench.new_path("capture"))]
-    beside = milliseconds(bench.warpsim, "capture", *options, "--", launches, "timed")
-    rows = [
-        [title, alone[key], beside[key]]
-        for key, title in [("long", "One long launch"), ("short", "2,000 short launches")]
-    ]
-    return table(["Not selected", "alone, ms", "in a capture, ms"], rows)
+    def selecting(pattern: str) -> dict[str, str]:
+        options = ["--no-counters", "--kernel", pattern, "-o", str(bench.new_path("capture"))]
+        return milliseconds(bench.warpsim, "capture", *options, "--", launches, "timed")
+
+    runs = [milliseconds(launches, "timed"), selecting("nothing"), selecting("bump")]
+    rows = [[title, *(run[key] for run in runs)] for key, title in UNSELECTED.items()]
+    return table(["Not selected, ms", "alone", "none of its module selected", "one selected"], rows)
 
 
 def main() -> None:

@@ -141,4 +141,6 @@ void ManifestWriter::addRepeat(uint64_t number) { log_.append(Json{{"repeat", nu
 
 void ManifestWriter::finish() { log_.append(Json{{"complete", true}}.dump()); }
 
+void ManifestWriter::discard() { std::filesystem::remove(folder_ / kManifestName); }
+
 }  // namespace warpsim::traces

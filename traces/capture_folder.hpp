@@ -38,6 +38,8 @@ class ManifestWriter {
   /// The launch stands for one more.
   void addRepeat(uint64_t number);
   void finish();
+  /// Before any launch: leaves the folder empty, for another attempt.
+  void discard();
 
  private:
   std::filesystem::path folder_;

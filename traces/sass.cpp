@@ -6,23 +6,26 @@
 #include <charconv>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/text.hpp>
 #include <warpsim/traces/opcodes.hpp>
 #include <warpsim/traces/operand_widths.hpp>
 
 namespace warpsim::traces {
 namespace {
 
-constexpr std::string_view kBlanks = " \t\r\n";
 constexpr Register kPredicates = 7;
 
-std::string_view trimmed(std::string_view text, std::string_view unwanted = kBlanks) {
-  text.remove_prefix(std::min(text.find_first_not_of(unwanted), text.size()));
-  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+/// Without its semicolon, and the braces around instructions that issue together.
+std::string_view withoutFrame(std::string_view text) {
+  constexpr std::string_view kFrame = " \t\r\n{}";
+  text = text.substr(0, text.find(';'));
+  text.remove_prefix(std::min(text.find_first_not_of(kFrame), text.size()));
+  return text.substr(0, text.find_last_not_of(kFrame) + 1);
 }
 
 std::string_view takeWord(std::string_view& text) {
-  const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
-  text = trimmed(text.substr(word.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(" \t\r\n"));
+  text = trimBlanks(text.substr(word.size()));
   return word;
 }
 
@@ -118,7 +121,7 @@ void listRegisters(Instruction& instruction) {
 }  // namespace
 
 Instruction parseSass(std::string_view text) {
-  std::string_view rest = trimmed(text.substr(0, text.find(';')), " \t\r\n{}");
+  std::string_view rest = withoutFrame(text);
   Instruction instruction;
   if (rest.starts_with('@')) instruction.guard = takeWord(rest).substr(1);
   instruction.opcode = takeWord(rest);
@@ -171,10 +174,10 @@ std::vector<std::string_view> splitOperands(std::string_view operands) {
   for (size_t i = 0; i < operands.size(); ++i) {
     depth += (operands[i] == '(' || operands[i] == '{') - (operands[i] == ')' || operands[i] == '}');
     if (operands[i] != ',' || depth > 0) continue;
-    parts.push_back(trimmed(operands.substr(begin, i - begin)));
+    parts.push_back(trimBlanks(operands.substr(begin, i - begin)));
     begin = i + 1;
   }
-  if (const std::string_view last = trimmed(operands.substr(begin)); !last.empty()) parts.push_back(last);
+  if (const std::string_view last = trimBlanks(operands.substr(begin)); !last.empty()) parts.push_back(last);
   return parts;
 }
 

@@ -40,14 +40,24 @@ bool isKept(std::string_view column) {
          std::ranges::any_of(kKeptAttributes, [=](std::string_view end) { return column.ends_with(end); });
 }
 
+std::string escapedRange(std::string_view name) {
+  std::string text;
+  for (const char letter : name) {
+    if (contains("\\@,[]/*+", {&letter, 1})) text += '\\';
+    text += letter;
+  }
+  return text;
+}
+
 std::string whyNoCounters(std::string_view log) {
   if (contains(log, "ERR_NVGPUCTRPERM")) {
     return "this user may not read the GPU's counters. Run as root, or have an administrator load the nvidia "
-           "module "
-           "with NVreg_RestrictProfilingToAdminUsers=0";
+           "module with NVreg_RestrictProfilingToAdminUsers=0";
   }
+  constexpr std::string_view kError = "==ERROR== ";
   for (Lines lines(log); lines.next();) {
-    if (lines.text().starts_with("==ERROR== ")) return fmt::format("ncu says: {}", lines.text().substr(10));
+    if (lines.text().starts_with(kError))
+      return fmt::format("ncu says: {}", lines.text().substr(kError.size()));
   }
   return "ncu saw no launch that was selected";
 }
@@ -61,34 +71,20 @@ std::vector<std::string> CounterRun::command(const std::vector<std::string>& pro
   std::vector<std::string_view> metrics(kMetrics.begin(), kMetrics.end());
   metrics.insert(metrics.end(), options_.extraMetrics.begin(), options_.extraMetrics.end());
   const std::string notNccl = options_.withNccl ? "" : fmt::format("(?!{})", capture::kNcclPattern);
-  std::vector<std::string> words{ncu_,
-                                 "--clock-control",
-                                 "none",
-                                 "--cache-control",
-                                 options_.flushCaches ? "all" : "none",
-                                 "--target-processes",
-                                 "all",
-                                 "--metrics",
-                                 fmt::format("{}", fmt::join(metrics, ",")),
-                                 "--export",
-                                 folder_.path() / "counters",
-                                 "--log-file",
-                                 folder_.path() / "log",
-                                 "--kernel-name-base",
-                                 "demangled",
-                                 "--kernel-name",
-                                 fmt::format("regex:^{}.*(?:{})", notNccl, options_.kernelPattern),
-                                 "--launch-skip",
-                                 std::to_string(options_.skip)};
+  std::vector<std::string> words{ncu_};
   const auto add = [&words](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
+  add({"--clock-control", "none", "--cache-control", options_.flushCaches ? "all" : "none"});
+  add({"--target-processes", "all", "--metrics", fmt::to_string(fmt::join(metrics, ","))});
+  add({"--export", folder_.path() / "counters", "--log-file", folder_.path() / "log"});
+  add({"--kernel-name-base", "demangled"});
+  add({"--kernel-name", fmt::format("regex:^{}.*(?:{})", notNccl, options_.kernelPattern)});
+  add({"--launch-skip", std::to_string(options_.skip)});
   if (!options_.kernelPattern.empty()) add({"--rename-kernels", "off"});
   if (options_.count) add({"--launch-count", std::to_string(*options_.count)});
   if (!options_.fromStart) add({"--profile-from-start", "off"});
   if (options_.nvtxRange) {
     // With a slash it names a pushed range, and without one a started range.
-    std::string name;
-    for (const char letter : *options_.nvtxRange)
-      name += (contains("\\@,[]/*+", {&letter, 1}) ? "\\" : "") + std::string{letter};
+    const std::string name = escapedRange(*options_.nvtxRange);
     add({"--nvtx", "--nvtx-include", name + "/", "--nvtx-include", name});
   }
   words.insert(words.end(), program.begin(), program.end());

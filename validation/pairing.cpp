@@ -127,8 +127,7 @@ Pairing pairLaunches(std::span<const traces::Launch> traced, std::span<const Mea
   if (example.empty()) return pairing;
   pairing.message = fmt::format(
       "{} of {} launches have no counters ({}). Make both runs launch the same kernels: fix random seeds, "
-      "let "
-      "autotuners cache their choice first, or select fewer kernels with --kernel",
+      "let autotuners cache their choice first, or select fewer kernels with --kernel",
       std::ranges::count(pairing.measuredIndex, std::optional<size_t>()), traced.size(), example);
   return pairing;
 }

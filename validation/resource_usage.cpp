@@ -1,17 +1,16 @@
+#include <warpsim/validation/resource_usage.hpp>
+
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <charconv>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/traces/demangle.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
-#include <warpsim/validation/resource_usage.hpp>
 
 namespace warpsim::validation {
 namespace {
-
-constexpr size_t kLongestMangledName = 1024;
 
 /// What follows the first `mark`; empty without one.
 std::string_view after(std::string_view text, std::string_view mark) {
@@ -28,6 +27,12 @@ uint32_t architectureIn(std::string_view line) {
   uint32_t architecture = 0;
   std::from_chars(digits.data(), digits.data() + digits.size(), architecture);
   return architecture;
+}
+
+/// The assembler says "Used", and the linker "used".
+bool listsRegisters(std::string_view line) {
+  return (contains(line, "ptxas") || contains(line, "nvlink")) &&
+         (contains(line, "Used ") || contains(line, ": used ")) && contains(line, " register");
 }
 
 class UsageParser {
@@ -55,8 +60,7 @@ class UsageParser {
       spillsAreOwn_ = after(line, "properties for ") == mangled_;
     } else if (contains(line, "bytes spill stores")) {
       if (spillsAreOwn_) next_.spillBytes = countBefore(line, " bytes spill stores");
-    } else if (contains(line, "sed ") && contains(line, " register") &&
-               (contains(line, "ptxas") || contains(line, "nvlink"))) {
+    } else if (listsRegisters(line)) {
       readUsed(line);
     } else if (line.starts_with("arch = ")) {
       dumpedArchitecture_ = architectureIn(line);
@@ -69,11 +73,7 @@ class UsageParser {
 
   void begin(std::string_view mangled, uint32_t architecture, bool linked) {
     mangled_ = mangled;
-    // The demangler recurses without a bound of its own, and takes "f" for the type float.
-    const bool demangles = mangled.starts_with("_Z") && mangled.size() <= kLongestMangledName;
-    next_ = {.name = demangles ? boost::core::demangle(mangled_.c_str()) : mangled_,
-             .architecture = architecture,
-             .linked = linked};
+    next_ = {.name = traces::demangled(mangled), .architecture = architecture, .linked = linked};
   }
 
   void finish() {
@@ -83,7 +83,6 @@ class UsageParser {
 
   /// "Used 42 registers, used 1 barriers, 8228 bytes smem, 404 bytes cmem[0]"
   void readUsed(std::string_view line) {
-    if (!contains(line, "Used ") && !contains(line, ": used ")) return;
     next_.registers = countBefore(line, " register");
     next_.barriers = countBefore(line, " barrier");
     next_.sharedBytes = countBefore(line, " bytes smem");
@@ -132,8 +131,7 @@ std::vector<ResourceUsage> parseResourceUsage(std::string_view text, const std::
   if (usages.empty())
     fail(
         "{}: no kernel's registers are in this text; it should be the output of `nvcc -Xptxas -v`, which "
-        "goes to "
-        "standard error, or of `cuobjdump --dump-resource-usage`",
+        "goes to standard error, or of `cuobjdump --dump-resource-usage`",
         source);
   return usages;
 }

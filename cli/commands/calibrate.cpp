@@ -108,11 +108,10 @@ Command calibrateCommand() {
       .summary = "measure this machine's GPU and write its GPU file",
       .description =
           "Runs small probe kernels on CUDA device 0 (choose it with CUDA_VISIBLE_DEVICES), which should be "
-          "otherwise "
-          "idle, and turns what they measure into parameters. It needs compute capability 8.0 or later, and "
+          "otherwise idle, and turns what they measure into parameters. It needs compute capability 8.0 or "
+          "later, and "
           "Nsight Compute for the probes that read counters. A parameter whose probe gives no clear answer "
-          "is listed, "
-          "and keeps its documented value.\n"
+          "is listed, and keeps its documented value.\n"
           "The raw measurements are saved beside the GPU file, with the ending .jsonl.",
       .options = {{.name = "output",
                    .value = "FILE",

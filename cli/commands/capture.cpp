@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
+#include <map>
+#include <optional>
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/cli/commands.hpp>
@@ -12,6 +13,7 @@
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/views/capture_report.hpp>
 #include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/traces/capture/collector.hpp>
 #include <warpsim/traces/capture/repeated_input.hpp>
 #include <warpsim/traces/capture/toolkit.hpp>
 #include <warpsim/validation/counter_run.hpp>
@@ -52,8 +54,7 @@ class CaptureRun {
         selection_(selectionOf(arguments)),
         folder_(arguments.text("output").value_or("")),
         program_(arguments.operands) {
-    const std::optional<fs::path> path = findProgram(program_.front());
-    if (!path) fail("cannot run {}: there is no such program", program_.front());
+    if (!findProgram(program_.front())) fail("cannot run {}: there is no such program", program_.front());
   }
 
   int list() {
@@ -70,8 +71,9 @@ class CaptureRun {
       fail("{} exists: name another folder, or remove this file", countersPath().string());
     fs::create_directories(folder_);
     const validation::CounterRun run(*ncu, options_);
-    const int status =
-        runInForeground({.arguments = run.command(program_), .output = programOutput()}).status;
+    const auto [status, signal] =
+        runInForeground({.arguments = run.command(program_), .output = programOutput()});
+    if (signal != 0) return interruptedCounters(signal);
     writeFile(countersPath(), run.table());
     printNotice(fmt::format("wrote {}", countersPath().string()));
     if (arguments_.has("json")) printText(jsonDocument().set("counters", countersPath().string()).text());
@@ -85,7 +87,10 @@ class CaptureRun {
         arguments_.has("no-counters") ? std::nullopt : capture::findCudaProgram("ncu");
     std::optional<capture::RepeatedInput> input;
     if (ncu) {
-      if (const int signal = measure(*ncu, input.emplace(STDIN_FILENO).restart())) return 128 + signal;
+      if (const int signal = measure(*ncu, input.emplace(STDIN_FILENO).restart())) {
+        manifest.discard();
+        return interruptedCounters(signal);
+      }
     } else if (!arguments_.has("no-counters")) {
       noCounters("ncu (Nsight Compute) is not on PATH");
     }
@@ -106,6 +111,12 @@ class CaptureRun {
     printNotice(fmt::format(
         "no counters: {}. The traces are still made; 'warpsim capture --no-traces' adds counters later",
         reason));
+  }
+
+  /// The counters of some launches would look like those of all.
+  static int interruptedCounters(int signal) {
+    printNotice("interrupted while the counters were read; nothing is kept");
+    return 128 + signal;
   }
 
   /// Gives the signal that interrupted it, or 0.
@@ -206,11 +217,10 @@ Command captureCommand() {
       .summary = "trace the kernels of any CUDA program, and read their counters",
       .description =
           "PROGRAM runs twice, with the same input: silently under Nsight Compute, and then traced. Its "
-          "output and "
-          "exit status pass through. It needs no recompiling, and its child processes are followed.\n"
+          "output and exit status pass through. It needs no recompiling, and its child processes are "
+          "followed.\n"
           "Launches are filtered by profiler start and stop, NVTX range and name; then --skip and --count "
-          "apply, and "
-          "last --unique. A capture that is interrupted keeps the launches that had finished.",
+          "apply, and last --unique. A capture that is interrupted keeps the launches that had finished.",
       .operands = {"-- PROGRAM [ARGUMENT]...", 1, Operands::kAny},
       .options = {{"output", "DIR", "a new or empty folder", 'o'},
                   kKernelOption,

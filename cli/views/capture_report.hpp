@@ -3,7 +3,7 @@
 #include <string>
 
 #include <warpsim/cli/views/format/json.hpp>
-#include <warpsim/traces/capture/collector.hpp>
+#include <warpsim/traces/capture/launch_register.hpp>
 
 namespace warpsim::cli {
 

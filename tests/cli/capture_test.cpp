@@ -86,6 +86,22 @@ TEST_CASE("A signal to the capture reaches the program, and the capture is not c
   CHECK_THAT(box.read("run/capture.jsonl"), !containsText("complete"));
 }
 
+TEST_CASE("An interrupted reading of counters leaves nothing in the way of another attempt") {
+  const std::string options = GENERATE("", "--no-traces");
+  const CaptureSandbox box("touch \"$report.ncu-rep\"; kill $PPID; exec sleep 60");
+  CHECK(box.run("warpsim capture " + options + " -o run -- sh -c true").status == 143);
+  CHECK(std::filesystem::is_empty(box.path("run")));
+}
+
+TEST_CASE("Piped input that there is no room to keep never reaches a run cut short") {
+  const CaptureSandbox box;
+  const Outcome outcome =
+      box.run("ulimit -f 16; seq 50000 | warpsim capture -o run -- sh -c 'wc -l >> seen'");
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, containsText("no room"));
+  CHECK(box.read("seen") == "50000\n");
+}
+
 TEST_CASE("A capture that cannot work says so before it runs anything") {
   const CaptureSandbox box;
   box.write("full/file", "");

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/capture/cubin.hpp>
-#include <warpsim/traces/capture/fat_binary.hpp>
-#include <warpsim/traces/capture/hooks.hpp>
+#include <warpsim/traces/capture/code/cubin.hpp>
+#include <warpsim/traces/capture/code/fat_binary.hpp>
+#include <warpsim/traces/capture/code/hooks.hpp>
 
 namespace {
 

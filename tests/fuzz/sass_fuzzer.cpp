@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/capture/listing.hpp>
+#include <warpsim/traces/capture/code/listing.hpp>
 #include <warpsim/traces/sass.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

@@ -36,7 +36,14 @@ WAITING = (
 
 def run(*words: str | Path, text: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(
-        words, input=text, capture_output=True, text=True, cwd=SCRATCH.name, timeout=120, check=False
+        words,
+        input=text,
+        capture_output=True,
+        text=True,
+        cwd=SCRATCH.name,
+        timeout=120,
+        check=False,
+        start_new_session=True,  # A program may interrupt its whole group.
     )
 
 
@@ -98,6 +105,18 @@ class CaptureTest(unittest.TestCase):
                 self.assertEqual(capture.grids, grids)
                 self.assertNotIn("no counters", capture.messages)
 
+    def test_kernels_that_are_left_out_compute_the_same_beside_traced_ones(self) -> None:
+        for pattern, program, grids in [
+            ("^bump", "./launches graph", [2, 9, 2, 2]),
+            ("^bump", "./ptx timed", [1, 2]),
+            ("tensorPipeline", "./hopper", [3]),
+            ("nothing", "./launches graph", []),
+        ]:
+            with self.subTest(f"{pattern} {program}"):
+                capture = Capture("--no-counters", "--kernel", pattern, "--", *program.split())
+                self.assertEqual((capture.status, capture.grids), (0, grids), capture.messages)
+                self.assertIn(run(*program.split()).stdout, capture.messages)
+
     def test_threads_and_streams(self) -> None:
         self.assertEqual(
             sorted(Capture("--no-counters", "--", "./launches", "threads").grids), [2, 2, 2, 3, 3, 3]
@@ -111,6 +130,11 @@ class CaptureTest(unittest.TestCase):
         self.assertEqual(Capture("--no-counters", "--", "./launches", "crash").grids, [1, 2])
         fault = Capture("--no-counters", "--", "./launches", "fault")
         self.assertEqual(["error" in kernel for kernel in fault.kernels], [False, True])
+
+    def test_ctrl_c_loses_only_the_running_launch(self) -> None:
+        capture = Capture("--no-counters", "--", "./launches", "interrupt")
+        self.assertEqual((capture.status, capture.grids), (130, [1, 2]))
+        self.assertEqual(run(WARPSIM, "run", capture.folder).returncode, 0)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,13 @@ __global__ void churn(unsigned* out, int rounds) {
 
 __global__ void bump(unsigned* out) { ++out[blockIdx.x * blockDim.x + threadIdx.x]; }
 
+__global__ void chase(unsigned* out, const unsigned* in, int rounds) {
+  unsigned x = threadIdx.x;
+#pragma unroll 1
+  for (int i = 0; i < rounds; ++i) x += in[x % 1024];
+  out[blockIdx.x * blockDim.x + threadIdx.x] = x;
+}
+
 template <class Launch>
 void timeOf(const char* name, Launch launch) {
   const auto start = std::chrono::steady_clock::now();
@@ -28,7 +35,18 @@ void timeOf(const char* name, Launch launch) {
   std::fprintf(stderr, "%s: %.2f ms\n", name, time.count());
 }
 
-void graph(unsigned* out, int rounds) {
+template <class Launch>
+void timeFirstGraphLaunch(const char* name, Launch launch) {
+  cudaGraph_t recorded;
+  cudaGraphExec_t runnable;
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  launch(cudaStreamPerThread);
+  cudaStreamEndCapture(cudaStreamPerThread, &recorded);
+  cudaGraphInstantiate(&runnable, recorded);
+  timeOf(name, [=] { cudaGraphLaunch(runnable, cudaStreamPerThread); });
+}
+
+void graph(unsigned* out) {
   cudaStream_t stream, side;
   cudaEvent_t event;
   cudaStreamCreate(&stream);
@@ -39,7 +57,7 @@ void graph(unsigned* out, int rounds) {
   cudaEventRecord(event, stream);
   cudaStreamWaitEvent(side, event);
   churn<<<3, 64, 256, side>>>(out + 1024, 7);
-  churn<<<4, 64, 512, stream>>>(out, rounds);
+  churn<<<4, 64, 512, stream>>>(out, 5);
   cudaEventRecord(event, side);
   cudaStreamWaitEvent(stream, event);
   cudaGraph_t recorded;
@@ -48,7 +66,7 @@ void graph(unsigned* out, int rounds) {
   cudaGraphInstantiate(&runnable, recorded);
   cudaGraphDestroy(recorded);
   for (int i = 0; i < 3; ++i) {
-    timeOf("graph", [&] { cudaGraphLaunch(runnable, stream); });
+    cudaGraphLaunch(runnable, stream);
     if (i == 0) bump<<<9, 32, 0, stream>>>(out);
   }
 }
@@ -82,24 +100,26 @@ void ranges(unsigned* out) {
   bump<<<7, 32>>>(out);
 }
 
-/// Times, on standard error, a long kernel and many short ones of the module of a traced kernel.
-void timed(unsigned* out) {
+/// Times, on standard error, launches of kernels that share their module with `bump`.
+void timed(unsigned* out, const unsigned* in) {
   bump<<<1, 32>>>(out);
   timeOf("first", [=] { churn<<<256, 256>>>(out, 1); });
   timeOf("long", [=] { churn<<<256, 256>>>(out, 200000); });
   timeOf("short", [=] {
     for (int i = 0; i < 2000; ++i) churn<<<256, 256>>>(out, 1);
   });
+  timeFirstGraphLaunch("graph", [=](cudaStream_t stream) { churn<<<256, 256, 0, stream>>>(out, 200000); });
+  timeFirstGraphLaunch("loads", [=](cudaStream_t stream) { chase<<<256, 256, 0, stream>>>(out, in, 20000); });
   bump<<<2, 32>>>(out);
 }
 
 int main(int argc, char** argv) {
   const std::string way = argc > 1 ? argv[1] : "";
   Buffers data(65536);
-  if (way == "graph") graph(data.out, argc > 2 ? std::atoi(argv[2]) : 5);
+  if (way == "graph") graph(data.out);
   if (way == "threads") threads(data.out);
   if (way == "ranges") ranges(data.out);
-  if (way == "timed") timed(data.out);
+  if (way == "timed") timed(data.out, data.in);
   if (way == "long") churn<<<256, 256>>>(data.out, std::atoi(argv[2]));
   for (int i = 0; way == "short" && i < std::atoi(argv[2]); ++i) churn<<<256, 256>>>(data.out, 1);
   if (way == "input") bump<<<std::getchar() - '0', 32>>>(data.out);
@@ -107,6 +127,15 @@ int main(int argc, char** argv) {
     bump<<<1, 32>>>(data.out);
     bump<<<2, 32>>>(data.out);
     std::raise(SIGKILL);
+  }
+  if (way == "interrupt") {
+    bump<<<1, 32>>>(data.out);
+    churn<<<2, 32>>>(data.out, 1);
+    std::thread([] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      kill(0, SIGINT);  // The whole group, as Ctrl-C does.
+    }).detach();
+    churn<<<3, 32>>>(data.out, 1 << 30);
   }
   if (way == "fault") {
     bump<<<1, 32>>>(data.out);

@@ -2,90 +2,29 @@
 
 #include <algorithm>
 #include <atomic>
-#include <boost/core/demangle.hpp>
+#include <deque>
 #include <list>
+#include <map>
+#include <memory>
 #include <utility>
 
 #include <warpsim/base/parallel.hpp>
-#include <warpsim/traces/capture/bytes.hpp>
-#include <warpsim/traces/capture/record.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
+#include <warpsim/traces/capture/wire/record.hpp>
+#include <warpsim/traces/demangle.hpp>
 
 namespace warpsim::capture {
-
-struct Collector::State {
-  State(LaunchFilter filter, traces::ManifestWriter* writer, const std::filesystem::path& nvdisasm)
-      : listener(scratch.path() / "socket"),
-        store(nvdisasm, scratch.path()),
-        manifest(writer),
-        selector(std::move(filter)) {}
-
-  Choice choose(uint64_t process, const LaunchOffer& launch, const std::string& mangledName,
-                const std::string& name) {
-    const std::lock_guard lock(mutex);
-    if (!summary.wholeManifest) return {Verdict::SkipAll};
-    const Choice choice = selector.choose(process, launch, name);
-    if (!choice.number) return choice;
-    const std::string key =
-        std::string(bytesOf(launch.grid)).append(bytesOf(launch.block)).append(mangledName);
-    const auto [entry, isNew] = seen.try_emplace(key, Seen{summary.selected.size(), process});
-    if (isNew) summary.selected.push_back({name, launch.grid, launch.block});
-    ++summary.selected[entry->second.index].launches;
-    const uint64_t last = std::exchange(entry->second.lastProcess, process);
-    if (last != process && connected.contains(last)) summary.unordered.insert(mangledName);
-    if (manifest == nullptr) return {Verdict::Skip};
-    if (choice.verdict != Verdict::Trace) list([&] { manifest->addRepeat(*choice.number); });
-    return choice;
-  }
-
-  void addLaunch(TracedLaunch launch) {
-    const std::lock_guard lock(mutex);
-    list([&] { manifest->addLaunch(launch.number, launch.info, launch.error); });
-    summary.launches.push_back(std::move(launch));
-  }
-
-  void warn(std::string sentence) {
-    const std::lock_guard lock(mutex);
-    summary.warnings.insert(std::move(sentence));
-  }
-
-  template <class Append>
-  void list(Append append) {
-    try {
-      append();
-    } catch (const Error& error) {
-      summary.wholeManifest = false;
-      summary.warnings.insert(error.what());
-    }
-  }
-
-  struct Seen {
-    size_t index;
-    uint64_t lastProcess;
-  };
-
-  TemporaryFolder scratch;
-  Listener listener;
-  CodeStore store;
-  traces::ManifestWriter* manifest;
-  std::thread acceptor;
-  std::list<Session> sessions;
-
-  std::mutex mutex;  ///< Guards what follows, and the manifest.
-  Selector selector;
-  std::map<std::string, Seen> seen;
-  std::set<uint64_t> connected;
-  CaptureSummary summary;
-};
+namespace {
 
 /// Serves one process.
-class Collector::Session {
+class Session {
  public:
-  Session(Channel channel, State& state) : channel_(std::move(channel)), state_(state) {
-    const std::lock_guard lock(state.mutex);
-    process_ = state.summary.processes++;
-    state.connected.insert(process_);
-    thread_ = std::thread([this] { serve(); });
-  }
+  Session(Channel channel, LaunchRegister& launches, CodeStore& store)
+      : channel_(std::move(channel)),
+        launches_(launches),
+        store_(store),
+        process_(launches.addProcess()),
+        thread_([this] { serve(); }) {}
 
   ~Session() {
     channel_.stopReceiving();
@@ -99,14 +38,12 @@ class Collector::Session {
     try {
       for (Message message; channel_.receive(message);) handle(message.kind, message.content);
     } catch (const std::exception& error) {
-      state_.warn(error.what());
+      launches_.warn(error.what());
     }
     channel_.close();
-    {
-      const std::lock_guard lock(state_.mutex);
-      state_.connected.erase(process_);
-    }
-    if (!running_.empty()) state_.warn("a launch was still running when its process ended, and is left out");
+    launches_.endProcess(process_);
+    if (!running_.empty())
+      launches_.warn("a launch was still running when its process ended, and is left out");
     running_.clear();
     finishing_.clear();
     done_ = true;
@@ -117,8 +54,10 @@ class Collector::Session {
     switch (kind) {
       case MessageKind::Offer:
         return offer(loadAt<LaunchOffer>(content, 0), std::string(tail(sizeof(LaunchOffer))));
+      case MessageKind::Kernels:
+        return filter(content);
       case MessageKind::Module:
-        return state_.store.addModule(loadAt<uint64_t>(content, 0), tail(sizeof(uint64_t)));
+        return store_.addModule(loadAt<uint64_t>(content, 0), tail(sizeof(uint64_t)));
       case MessageKind::Function:
         nextPlan().functionAddresses[std::string(tail(sizeof(uint64_t)))] = loadAt<uint64_t>(content, 0);
         return;
@@ -129,22 +68,33 @@ class Collector::Session {
       case MessageKind::End:
         return end(loadAt<LaunchEnd>(content, 0), std::string(tail(sizeof(LaunchEnd))));
       default:
-        return state_.warn(std::string(content));
+        return launches_.warn(std::string(content));
     }
   }
 
   void offer(const LaunchOffer& launch, const std::string& mangledName) {
     std::string& name = demangled_[mangledName];
-    if (name.empty())
-      name = mangledName.starts_with("_Z") ? boost::core::demangle(mangledName.c_str()) : mangledName;
-    const Choice choice = state_.choose(process_, launch, mangledName, name);
+    if (name.empty()) name = traces::demangled(mangledName);
+    const Choice choice = launches_.choose(process_, launch, mangledName, name);
     if (choice.verdict == Verdict::Trace) {
       LaunchPlan& plan = accepted_.emplace_back();
       plan.launch = {*choice.number, {name, mangledName, "", {launch.grid, launch.block}}};
-      plan.path = state_.manifest->tracePath(*choice.number);
+      plan.path = launches_.tracePath(*choice.number);
     }
+    answer(bytesOf(choice.verdict));
+  }
+
+  void filter(std::string_view mangledNames) {
+    std::string mayTrace;
+    for (size_t end = 0; (end = mangledNames.find('\0')) != std::string_view::npos;
+         mangledNames.remove_prefix(end + 1))
+      mayTrace += static_cast<char>(launches_.mayTrace(traces::demangled(mangledNames.substr(0, end))));
+    answer(mayTrace);
+  }
+
+  void answer(std::string_view content) const {
     try {
-      channel_.send(MessageKind::Answer, bytesOf(choice.verdict));
+      channel_.send(MessageKind::Answer, content);
     } catch (const Error&) {
       // The process is gone. What it sent before that still counts.
     }
@@ -166,7 +116,7 @@ class Collector::Session {
       info.approximations.emplace_back("Its module could not be rewritten, so its branches were not seen.");
     plan.module = launch.module;
     running_[launch.slot] = std::make_unique<LaunchJob>(
-        std::move(plan), state_.store, [this](TracedLaunch done) { state_.addLaunch(std::move(done)); });
+        std::move(plan), store_, [this](TracedLaunch done) { launches_.addLaunch(std::move(done)); });
   }
 
   /// Kernels of a graph may run together, so their records are mixed.
@@ -198,8 +148,9 @@ class Collector::Session {
   }
 
   Channel channel_;
-  State& state_;
-  uint64_t process_ = 0;
+  LaunchRegister& launches_;
+  CodeStore& store_;
+  uint64_t process_;
   std::map<std::string, std::string> demangled_;
   std::deque<LaunchPlan> accepted_;
   std::map<uint32_t, std::unique_ptr<LaunchJob>> running_;
@@ -208,29 +159,31 @@ class Collector::Session {
   std::thread thread_;
 };
 
+}  // namespace
+
 Collector::Collector(LaunchFilter filter, traces::ManifestWriter* manifest,
                      const std::filesystem::path& nvdisasm)
-    : state_(std::make_unique<State>(std::move(filter), manifest, nvdisasm)) {
-  state_->acceptor = std::thread([&state = *state_] {
-    while (std::optional<Channel> channel = state.listener.accept()) {
-      state.sessions.remove_if([](const Session& session) { return session.done(); });
-      state.sessions.emplace_back(std::move(*channel), state);
-    }
-  });
-}
+    : listener_(socketPath()),
+      store_(nvdisasm, scratch_.path()),
+      launches_(std::move(filter), manifest),
+      acceptor_([this] { acceptProcesses(); }) {}
 
 Collector::~Collector() {
-  if (state_->acceptor.joinable()) finish();
+  if (acceptor_.joinable()) finish();
 }
 
-std::filesystem::path Collector::socketPath() const { return state_->scratch.path() / "socket"; }
+void Collector::acceptProcesses() {
+  std::list<Session> sessions;
+  while (std::optional<Channel> channel = listener_.accept()) {
+    sessions.remove_if([](const Session& session) { return session.done(); });
+    sessions.emplace_back(std::move(*channel), launches_, store_);
+  }
+}
 
 CaptureSummary Collector::finish() {
-  state_->listener.stop();
-  state_->acceptor.join();
-  state_->sessions.clear();
-  std::ranges::sort(state_->summary.launches, {}, &TracedLaunch::number);
-  return std::move(state_->summary);
+  listener_.stop();
+  acceptor_.join();
+  return launches_.takeSummary();
 }
 
 }  // namespace warpsim::capture

@@ -2,35 +2,14 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <memory>
-#include <optional>
-#include <set>
-#include <string>
-#include <vector>
+#include <thread>
 
-#include <warpsim/traces/capture/launch_job.hpp>
-#include <warpsim/traces/capture/selector.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/base/files.hpp>
+#include <warpsim/traces/capture/code/code_store.hpp>
+#include <warpsim/traces/capture/launch_register.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 
 namespace warpsim::capture {
-
-struct SeenKernel {
-  std::string name;
-  Dim3 grid;
-  Dim3 block;
-  uint64_t launches = 0;
-};
-
-struct CaptureSummary {
-  uint64_t processes = 0;
-  std::vector<SeenKernel> selected;    ///< By name and shape, in the order of their first launches.
-  std::vector<TracedLaunch> launches;  ///< In launch order.
-  /// Mangled names that two processes launched in one shape while both ran, and so in no fixed order.
-  std::set<std::string> unordered;
-  std::set<std::string> warnings;
-  bool wholeManifest = true;  ///< False if a launch could not be listed.
-};
 
 class Collector {
  public:
@@ -38,14 +17,18 @@ class Collector {
   Collector(LaunchFilter filter, traces::ManifestWriter* manifest, const std::filesystem::path& nvdisasm);
   ~Collector();
 
-  std::filesystem::path socketPath() const;
+  std::filesystem::path socketPath() const { return scratch_.path() / "socket"; }
   /// Takes what has arrived, finishes the launches that ended, and turns away processes that still run.
   CaptureSummary finish();
 
  private:
-  class Session;
-  struct State;
-  std::unique_ptr<State> state_;
+  void acceptProcesses();
+
+  TemporaryFolder scratch_;
+  Listener listener_;
+  CodeStore store_;
+  LaunchRegister launches_;
+  std::thread acceptor_;
 };
 
 }  // namespace warpsim::capture

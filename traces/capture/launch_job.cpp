@@ -1,7 +1,7 @@
 #include <warpsim/traces/capture/launch_job.hpp>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/capture/launch_builder.hpp>
+#include <warpsim/traces/capture/walk/launch_builder.hpp>
 
 namespace warpsim::capture {
 namespace {

@@ -12,8 +12,8 @@
 #include <thread>
 #include <vector>
 
-#include <warpsim/traces/capture/code_store.hpp>
-#include <warpsim/traces/capture/protocol.hpp>
+#include <warpsim/traces/capture/code/code_store.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace warpsim::capture {

@@ -47,6 +47,12 @@ int RepeatedInput::restart() {
     return source_;
   }
   stop();
+  if (!keptAll_) {
+    fail(
+        "there is no room in {} to keep the program's input for its second run: give the input as a file, "
+        "set TMPDIR, or pass --no-counters",
+        folder_.path().parent_path().string());
+  }
   Descriptor writeEnd;
   std::tie(readEnd_, writeEnd) = makePipe();
   std::tie(stopReader_, stopWriter_) = makePipe();
@@ -72,7 +78,8 @@ void RepeatedInput::feed(Descriptor pipe, int stopSignal) {
     if (size == 0 && !ended_) {
       if (!awaitReady(source_, POLLIN, stopSignal)) return;
       size = read(source_, buffer.data(), buffer.size());
-      ended_ = size <= 0 || write(kept_.number(), buffer.data(), size) != size;
+      ended_ = size <= 0;
+      keptAll_ = keptAll_ && (ended_ || write(kept_.number(), buffer.data(), size) == size);
     }
     if (size <= 0 || write(pipe.number(), buffer.data(), size) != size) return;
     sent += size;

@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <filesystem>
 #include <thread>
 
 #include <warpsim/base/files.hpp>
@@ -16,7 +15,8 @@ class RepeatedInput {
   explicit RepeatedInput(int source);
   ~RepeatedInput();
 
-  /// Ends the last run's input, and gives the descriptor for the next run.
+  /// Ends the last run's input, and gives the descriptor for the next run. An Error if what the last
+  /// one read could not be kept.
   int restart();
 
  private:
@@ -28,6 +28,7 @@ class RepeatedInput {
   TemporaryFolder folder_;
   Descriptor kept_;
   bool ended_ = false;
+  bool keptAll_ = true;
   Descriptor readEnd_;
   Descriptor stopReader_;
   Descriptor stopWriter_;

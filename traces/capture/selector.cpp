@@ -1,16 +1,20 @@
 #include <warpsim/traces/capture/selector.hpp>
 
-#include <warpsim/traces/capture/bytes.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
 
 namespace warpsim::capture {
 
-Choice Selector::choose(uint64_t process, const LaunchOffer& launch, const std::string& name) {
+bool Selector::accepts(const std::string& name) {
   const auto [accepted, isNew] = accepted_.try_emplace(name);
   if (isNew) {
     const bool isNccl = name.starts_with("nccl") || name.starts_with("void nccl");
     accepted->second = (filter_.withNccl || !isNccl) && (!filter_.acceptsName || filter_.acceptsName(name));
   }
-  if (!accepted->second) return {Verdict::SkipKernel};
+  return accepted->second;
+}
+
+Choice Selector::choose(uint64_t process, const LaunchOffer& launch, const std::string& name) {
+  if (!accepts(name)) return {Verdict::SkipKernel};
   if (matches_++ < filter_.skip) return {Verdict::Skip};
   if (filter_.count && matches_ - filter_.skip > *filter_.count) return {Verdict::SkipAll};
   if (filter_.unique) {

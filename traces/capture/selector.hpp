@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include <warpsim/traces/capture/protocol.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 
 namespace warpsim::capture {
 
@@ -34,6 +34,8 @@ class Selector {
  public:
   explicit Selector(LaunchFilter filter) : filter_(std::move(filter)) {}
 
+  /// Whether launches of this name can be selected at all.
+  bool accepts(const std::string& name);
   Choice choose(uint64_t process, const LaunchOffer& launch, const std::string& name);
 
  private:

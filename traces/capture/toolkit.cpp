@@ -5,7 +5,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/process.hpp>
-#include <warpsim/traces/capture/protocol.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 
 namespace warpsim::capture {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <warpsim/arch/file_library.hpp>
 #include <warpsim/base/yaml.hpp>
+#include <warpsim/validation/probes/analyses.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -49,9 +50,9 @@ std::string measuredGroups(const std::vector<ProbedValue>& findings) {
 Calibration calibrate(const Measurements& measurements, const std::optional<std::string>& inherits) {
   const std::string base = inherits ? *inherits : documentedGpu(measurements.device());
   Calibration calibration{measurements.device().text("name"), base, Findings(arch::loadGpu(base))};
-  analyseDispatch(measurements, calibration.findings);
-  analyseSm(measurements, calibration.findings);
-  analyseMemory(measurements, calibration.findings);
+  for (const auto analyse :
+       {analyseDispatch, analyseSm, analyseDevice, analyseL1, analyseLatencies, analyseBandwidths})
+    analyse(measurements, calibration.findings);
   arch::checkGpu(calibration.findings.gpu());
   return calibration;
 }

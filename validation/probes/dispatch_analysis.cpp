@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
-#include <warpsim/validation/probes/findings.hpp>
+#include <warpsim/validation/probes/analyses.hpp>
 #include <warpsim/validation/probes/samples.hpp>
 
 namespace warpsim::validation {
@@ -22,7 +23,7 @@ size_t smCount(const Measurements& all) {
 /// SMs that ever shared a cluster get the same label.
 std::vector<size_t> joinClusters(const Measurements& all) {
   std::vector<size_t> label(smCount(all));
-  for (size_t sm = 0; sm < label.size(); ++sm) label[sm] = sm;
+  std::iota(label.begin(), label.end(), 0);
   for (const Measurement& row : all.all("clusters")) {
     const std::vector<double>& sms = row.list("sm");
     requireClear(row["size"] >= 1 && row["size"] <= sms.size(), "a cluster has {} blocks", row["size"]);

@@ -12,8 +12,6 @@
 
 namespace warpsim::validation {
 
-inline constexpr std::string_view kFromDriver = "what the driver reports";
-
 struct ProbedValue {
   std::string key;
   std::string value;  ///< As a GPU file has it. Empty if the probe gave no clear answer.
@@ -39,12 +37,5 @@ class Findings {
   arch::Gpu gpu_;
   std::vector<ProbedValue> findings_;
 };
-
-/// Topology, placement, launch rate and latency, release and refill.
-void analyseDispatch(const Measurements& measurements, Findings& findings);
-/// Schedulers, barriers, pipes, and instruction and constant caches.
-void analyseSm(const Measurements& measurements, Findings& findings);
-/// Clocks, shared memory, L1, L2 and DRAM.
-void analyseMemory(const Measurements& measurements, Findings& findings);
 
 }  // namespace warpsim::validation

@@ -5,6 +5,7 @@
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/process.hpp>
+#include <warpsim/base/text.hpp>
 #include <warpsim/validation/probes/measurements.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
 
@@ -33,10 +34,6 @@ constexpr std::string_view kCounters[] = {
     "dram__cycles_elapsed.sum.per_second",
 };
 
-std::string_view trimmedEnd(std::string_view text) {
-  return text.substr(0, text.find_last_not_of("\r\n") + 1);
-}
-
 std::string counterLines(const Profile& profile) {
   std::string lines;
   for (size_t i = 0; i < profile.launches.size(); ++i) {
@@ -54,11 +51,11 @@ std::string runCounted(const std::filesystem::path& probes, const std::filesyste
   const std::filesystem::path log = folder.path() / "counters.csv";
   writeFile(log, "");
   const ProgramResult result =
-      runProgram({ncu, "--clock-control", "none", "--metrics", fmt::format("{}", fmt::join(kCounters, ",")),
+      runProgram({ncu, "--clock-control", "none", "--metrics", fmt::to_string(fmt::join(kCounters, ",")),
                   "--csv", "--page", "raw", "--print-units", "base", "--log-file", log, probes, "counted"});
   const std::string report = readFile(log, kMostMeasurementBytes);
   if (result.status != 0)
-    fail("ncu ended with status {}: {:.600}", result.status, trimmedEnd(result.errors + report));
+    fail("ncu ended with status {}: {:.600}", result.status, trimBlanks(result.errors + report));
   return result.output + counterLines(parseProfile(report, "ncu's output"));
 }
 
@@ -70,7 +67,7 @@ ProbeRun runProbes(const std::filesystem::path& probes, const std::optional<std:
     fail(
         "the probes ended with status {}: {}\nThey need a CUDA GPU; without one, --from reads saved "
         "measurements.",
-        timed.status, trimmedEnd(timed.errors));
+        timed.status, trimBlanks(timed.errors));
   if (!ncu) return {timed.output, "Nsight Compute's ncu is not on PATH"};
   try {
     return {timed.output + runCounted(probes, *ncu)};

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <warpsim/validation/probes/findings.hpp>
+#include <warpsim/validation/probes/analyses.hpp>
 #include <warpsim/validation/probes/samples.hpp>
 
 namespace warpsim::validation {

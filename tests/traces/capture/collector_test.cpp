@@ -1,6 +1,6 @@
 #include <warpsim/base/files.hpp>
-#include <warpsim/traces/capture/bytes.hpp>
 #include <warpsim/traces/capture/collector.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
 
 #include "support/catch.hpp"
 #include "traces/capture/fixtures.hpp"
@@ -28,14 +28,20 @@ class FakeProcess {
     return loadAt<Verdict>(answer.content, 0);
   }
 
+  std::string filter(std::string_view names) const {
+    channel_.send(MessageKind::Kernels, {}, names);
+    Message answer;
+    REQUIRE(channel_.receive(answer));
+    return answer.content;
+  }
+
   void begin(uint32_t slot) const {
     channel_.send(MessageKind::Function, bytesOf(fixtures::kCodeAddress), kKernel);
     channel_.send(MessageKind::Begin, bytesOf(LaunchBegin{7, slot}), "NVIDIA H100");
   }
 
   void send(const fixtures::Records& records) const {
-    channel_.send(MessageKind::Records, {},
-                  {reinterpret_cast<const char*>(records.words.data()), 8 * records.words.size()});
+    channel_.send(MessageKind::Records, {}, bytesOfWords(records.words));
   }
 
   void end(uint32_t slot, std::string_view error = {}) const {
@@ -124,8 +130,8 @@ TEST_CASE("A crash loses only the launch that was running, and a failed launch s
   REQUIRE(capture.launches.size() == 2);
   CHECK(capture.launches[0].open().warpInstructions == 2);
   CHECK_THROWS_WITH(capture.launches[1].open(), containsText("failed on the GPU"));
-  CHECK(std::distance(fs::directory_iterator(bench.folder), {}) ==
-        3);  // The manifest, a trace and programs/.
+  // The manifest, a trace and programs/.
+  CHECK(std::distance(fs::directory_iterator(bench.folder), {}) == 3);
 }
 
 TEST_CASE("Skip and count run through all processes, and leave NCCL out") {
@@ -148,6 +154,14 @@ TEST_CASE("A unique launch is weighted by its repeats") {
   CHECK(bench.collector.finish().selected.at(0).launches == 3);
   CHECK(bench.grids() == std::vector<uint32_t>{1, 2});
   CHECK(traces::openCapture(bench.folder).launches.at(0).weight == 3);
+}
+
+TEST_CASE("Asking which of a module's kernels may be traced counts as no launch") {
+  using namespace std::string_view_literals;
+  Bench bench({.acceptsName = [](const std::string& name) { return name == "kernel()"; }, .count = 1});
+  const FakeProcess process(bench.collector);
+  CHECK(process.filter("other\0_Z6kernelv\0"sv) == "\0\1"sv);
+  CHECK(process.offer(1) == Verdict::Trace);
 }
 
 TEST_CASE("Two live processes that launch the same thing have no fixed order") {

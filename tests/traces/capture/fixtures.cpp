@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include <warpsim/traces/capture/bytes.hpp>
-#include <warpsim/traces/capture/launch_builder.hpp>
+#include <warpsim/traces/capture/walk/launch_builder.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
 #include <warpsim/traces/cursors.hpp>
 #include <warpsim/traces/sass.hpp>
 

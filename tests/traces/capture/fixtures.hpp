@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/traces/capture/kernel_code.hpp>
-#include <warpsim/traces/capture/record.hpp>
+#include <warpsim/traces/capture/code/kernel_code.hpp>
+#include <warpsim/traces/capture/wire/record.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace fixtures {

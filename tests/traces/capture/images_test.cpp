@@ -2,10 +2,10 @@
 
 #include <array>
 
-#include <warpsim/traces/capture/bytes.hpp>
-#include <warpsim/traces/capture/fat_binary.hpp>
-#include <warpsim/traces/capture/hooks.hpp>
-#include <warpsim/traces/capture/record.hpp>
+#include <warpsim/traces/capture/code/fat_binary.hpp>
+#include <warpsim/traces/capture/code/hooks.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
+#include <warpsim/traces/capture/wire/record.hpp>
 #include <warpsim/traces/file_layout.hpp>
 
 #include "support/catch.hpp"
@@ -116,6 +116,11 @@ TEST_CASE("A cubin whose code grows keeps all else") {
   CHECK((rewritten.size() - original.size()) % 1024 == 0);
   for (size_t size = 0; size < original.size(); size += 7)
     CHECK_THROWS_AS(addHooksToCubin(original.substr(0, size)), warpsim::Error);
+}
+
+TEST_CASE("A kernel that is never traced keeps its code") {
+  const std::string original = fixtures::cubinOf({kGuardedBranch, kTensorLoad, kNop});
+  CHECK(addHooksToCubin(original, {fixtures::kKernel}) == original);
 }
 
 TEST_CASE("The hooks' marks become uniform registers") {

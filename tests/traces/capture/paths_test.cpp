@@ -4,7 +4,7 @@
 #include <deque>
 #include <random>
 
-#include <warpsim/traces/capture/warp_event.hpp>
+#include <warpsim/traces/capture/walk/warp_event.hpp>
 
 #include "support/catch.hpp"
 #include "traces/capture/fixtures.hpp"

@@ -1,5 +1,5 @@
-#include <warpsim/traces/capture/cluster_events.hpp>
-#include <warpsim/traces/capture/tensor_copy.hpp>
+#include <warpsim/traces/capture/walk/cluster_events.hpp>
+#include <warpsim/traces/capture/walk/tensor_copy.hpp>
 #include <warpsim/traces/sass.hpp>
 
 #include "support/catch.hpp"
@@ -149,6 +149,15 @@ TEST_CASE("A tensor's tiles follow each other without overlap") {
   CHECK(addressOf(32, 0) == 2048);
   CHECK(addressOf(0, 16) == 7 * 2048);
   CHECK(addressOf(-1, -1) == 0);
+}
+
+TEST_CASE("An im2col copy's size comes from its map's pixels, whatever its corners") {
+  // From cuTensorMapEncodeIm2col: 37 pixels of 64 halves, with corners of -1.
+  std::vector<uint64_t> payload(kUniformRegisters);
+  payload.insert(payload.end(), {0, 0, 0x6331, 0x20, 0x1c0, 0x1a40, 0, 0, 0xff, 0xd, 0xe, 2, 0, 0x3f000000,
+                                 0xffffffff, 0x24});
+  const warpsim::traces::Instruction copy{.opcode = "UTMALDG.4D.IM2COL", .operands = "[UR8], [UR4], UR6"};
+  CHECK(decodeTensorCopy(copy, payload).copy.bytes == 37 * 64 * 2);
 }
 
 TEST_CASE("A spin wait is one poll, for the signals that it needed") {

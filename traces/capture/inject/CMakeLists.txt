@@ -6,7 +6,7 @@ endforeach()
 add_custom_command(OUTPUT ${patches}
   COMMAND ${WARPSIM_NVCC} -std=c++17 --expt-relaxed-constexpr --fatbin --compile-as-tools-patch ${targets}
           -I${WARPSIM_SANITIZER_INCLUDE} -o ${patches} ${CMAKE_CURRENT_SOURCE_DIR}/patches.cu
-  DEPENDS patches.cu ../record.hpp VERBATIM)
+  DEPENDS patches.cu ../wire/record.hpp VERBATIM)
 set_source_files_properties(patcher.cpp PROPERTIES
   OBJECT_DEPENDS ${patches} COMPILE_DEFINITIONS WARPSIM_PATCHES="${patches}")
 

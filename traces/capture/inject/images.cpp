@@ -6,11 +6,11 @@
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
-#include <warpsim/traces/capture/bytes.hpp>
-#include <warpsim/traces/capture/cubin.hpp>
-#include <warpsim/traces/capture/fat_binary.hpp>
-#include <warpsim/traces/capture/hooks.hpp>
-#include <warpsim/traces/capture/protocol.hpp>
+#include <warpsim/traces/capture/code/cubin.hpp>
+#include <warpsim/traces/capture/code/fat_binary.hpp>
+#include <warpsim/traces/capture/code/hooks.hpp>
+#include <warpsim/traces/capture/wire/bytes.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 
 #include "api.hpp"
 
@@ -93,9 +93,16 @@ std::string Images::rewrite(const char* image, const JitOptions& options) {
 }
 
 std::string Images::rewriteCubin(std::string_view cubin) {
-  std::string hooked = addHooksToCubin(cubin);
+  const Cubin view(cubin);
+  std::vector<std::string_view> kernels;
+  for (const CodeSection& section : view.code()) {
+    if (section.isKernel) kernels.push_back(section.name);
+  }
+  const std::set<std::string_view> spared = link_.filteredOut(kernels);
+  std::string hooked = addHooksToCubin(cubin, spared);
   const uint64_t key = Cubin(hooked).codeHash();
-  auto original = std::make_shared<OriginalCubin>(OriginalCubin{std::string(cubin), hashBytes(cubin), true});
+  auto original = std::make_shared<OriginalCubin>(
+      OriginalCubin{std::string(cubin), hashBytes(cubin), true, spared.size() < kernels.size()});
   const std::lock_guard lock(mutex_);
   originalByHookedCode_.try_emplace(key, std::move(original));
   return hooked;
@@ -113,9 +120,7 @@ std::shared_ptr<const OriginalCubin> Images::originalOf(std::string_view loadedC
 const char* Images::keep(std::string bytes) {
   const uint64_t hash = hashBytes(bytes);
   const std::lock_guard lock(mutex_);
-  const char*& kept = keptByHash_[hash];
-  if (kept == nullptr) kept = kept_.emplace_back(std::move(bytes)).c_str();
-  return kept;
+  return keptByHash_.try_emplace(hash, std::move(bytes)).first->second.c_str();
 }
 
 }  // namespace warpsim::capture

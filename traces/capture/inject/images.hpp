@@ -4,12 +4,13 @@
 #include <cuda.h>
 
 #include <cstdint>
-#include <deque>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+
+#include "link.hpp"
 
 namespace warpsim::capture {
 
@@ -18,6 +19,7 @@ struct OriginalCubin {
   std::string bytes;
   uint64_t hash = 0;
   bool hooked = false;
+  bool mayBeTraced = true;  ///< False if the filter leaves out all of its kernels.
 };
 
 /// What the program asked of the driver's compiler.
@@ -29,6 +31,8 @@ struct JitOptions {
 
 class Images {
  public:
+  explicit Images(Link& link) : link_(link) {}
+
   /// What to load in place of a cubin, a fat binary or PTX. It lives as long as the process, since the
   /// driver loads from it lazily.
   const void* withHooks(const void* image, const JitOptions& options);
@@ -42,9 +46,9 @@ class Images {
   std::string rewriteCubin(std::string_view cubin);
   const char* keep(std::string bytes);
 
+  Link& link_;
   std::mutex mutex_;
-  std::unordered_map<uint64_t, const char*> keptByHash_;
-  std::deque<std::string> kept_;
+  std::unordered_map<uint64_t, std::string> keptByHash_;
   std::unordered_map<uint64_t, std::shared_ptr<const OriginalCubin>> originalByHookedCode_;
 };
 

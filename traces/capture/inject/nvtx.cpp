@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/traces/capture/protocol.hpp>
+#include <warpsim/traces/capture/wire/protocol.hpp>
 
 namespace warpsim::capture {
 namespace {

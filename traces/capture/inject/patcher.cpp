@@ -3,9 +3,9 @@
 #include <utility>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/capture/cubin.hpp>
-#include <warpsim/traces/capture/fat_binary.hpp>
-#include <warpsim/traces/capture/hooks.hpp>
+#include <warpsim/traces/capture/code/cubin.hpp>
+#include <warpsim/traces/capture/code/fat_binary.hpp>
+#include <warpsim/traces/capture/code/hooks.hpp>
 
 asm(".section .rodata\n.balign 16\nkPatches: .incbin \"" WARPSIM_PATCHES "\"\n.previous");
 extern "C" __attribute__((visibility("hidden"))) const char kPatches[];
@@ -24,7 +24,6 @@ constexpr Hook kHooks[] = {
     {SANITIZER_INSTRUCTION_RET, "onReturn"},
     {SANITIZER_INSTRUCTION_GLOBAL_MEMORY_ACCESS, "onGlobal"},
     {SANITIZER_INSTRUCTION_SHARED_MEMORY_ACCESS, "onShared"},
-
     {SANITIZER_INSTRUCTION_REMOTE_SHARED_MEMORY_ACCESS, "onRemote"},
     {SANITIZER_INSTRUCTION_LOCAL_MEMORY_ACCESS, "onLocal"},
     {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "onMatrix"},
@@ -91,8 +90,7 @@ void Patcher::prepare(std::string_view kernel, CUcontext context) {
 
 void Patcher::restore(std::string_view kernel, uint64_t handle, CUcontext context) {
   for (const std::shared_ptr<LoadedModule>& module : modulesWith(kernel, context)) {
-    // A kernel that is loaded lazily gets its module's hooks even after they were removed, so it is loaded
-    // now.
+    // A kernel that is loaded lazily gets its module's hooks even after their removal, so load it now.
     if (module->everPatched && module->loadedKernels.insert(handle).second) {
       setPatched(*module, true);
       loadKernel(handle);
@@ -128,6 +126,7 @@ void Patcher::patch(LoadedModule& module) {
 
 void Patcher::patchForGraphs() {
   for (const auto& [handle, module] : allModules()) {
+    if (!module->cubin->mayBeTraced) continue;
     setPatched(*module, true);
     module->fitForGraphs = true;
   }

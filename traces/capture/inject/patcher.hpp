@@ -21,8 +21,8 @@ struct LoadedModule {
   std::shared_ptr<const OriginalCubin> cubin;
   bool patched = false;
   bool everPatched = false;
-  std::set<uint64_t> loadedKernels;
-  bool fitForGraphs = false;  ///< It was patched when graphs were last made.
+  std::set<uint64_t> loadedKernels;  ///< Untraced kernels that were loaded since it was first patched.
+  bool fitForGraphs = false;         ///< It was patched when graphs were last made.
 };
 
 /// Puts the hooks into a module only while its kernels are traced, so that other launches keep their speed.
@@ -37,7 +37,8 @@ class Patcher {
   void prepare(std::string_view kernel, CUcontext context);
   void restore(std::string_view kernel, uint64_t handle, CUcontext context);
   void patch(LoadedModule& module);
-  /// A graph fixes its kernels' resources when it is made, so they must be patched then to be traced later.
+  /// A graph fixes its kernels' resources when it is made, so those that may be traced later are patched
+  /// then.
   void patchForGraphs();
   /// Patches or restores each module that is fit for graphs, or leaves it if `traced` gives nothing.
   void prepareGraph(const std::function<std::optional<bool>(CUmodule)>& traced);

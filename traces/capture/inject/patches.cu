@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "../record.hpp"
+#include "../wire/record.hpp"
 
 namespace {
 
@@ -197,7 +197,7 @@ HOOK onMatrix(void* data, uint64_t pc, uint32_t address, uint32_t bytes, uint32_
 }
 
 HOOK onBarrier(void* data, uint64_t pc, uint32_t index, uint32_t threads, uint32_t) {
-  return record(data, pc, Event::Barrier, index + 16 * threads);
+  return record(data, pc, Event::Barrier, index + kNamedBarriers * threads);
 }
 
 HOOK onMbarrier(void* data, uint64_t pc, void* barrier, uint32_t, uint32_t) {

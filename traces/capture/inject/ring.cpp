@@ -1,6 +1,7 @@
 #include "ring.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <utility>
@@ -88,8 +89,7 @@ bool Ring::forwardSome() {
   }
   if (whole == 0) return false;
   std::atomic_ref(words_[kRingWords]).store(sent_ + whole, std::memory_order_release);
-  link_.send(MessageKind::Records, {},
-             {reinterpret_cast<const char*>(batch_.data()), whole * sizeof(uint64_t)});
+  link_.send(MessageKind::Records, {}, bytesOfWords({batch_.data(), whole}));
   const std::lock_guard lock(mutex_);
   sent_ += whole;
   changed_.notify_all();

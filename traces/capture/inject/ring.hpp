@@ -1,12 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include <warpsim/traces/capture/record.hpp>
+#include <warpsim/traces/capture/wire/record.hpp>
 
 #include "api.hpp"
 #include "link.hpp"
@@ -38,10 +37,10 @@ class Ring {
   DeviceLaunch* deviceLaunches_ = nullptr;
   std::vector<DeviceLaunch> hostLaunches_;  ///< The copies to the device read these later.
   std::vector<uint64_t> batch_;
+  bool cleared_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool cleared_ = false;
   uint64_t sent_ = 0;
   uint32_t openLaunches_ = 0;
   bool stopping_ = false;

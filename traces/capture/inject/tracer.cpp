@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include <warpsim/traces/capture/cubin.hpp>
+#include <warpsim/traces/capture/code/cubin.hpp>
 
 #include "nvtx.hpp"
 

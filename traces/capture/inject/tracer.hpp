@@ -80,7 +80,7 @@ class Tracer {
   void end(TracedKernel& kernel);
 
   Link link_;
-  Images images_;
+  Images images_{link_};
   Patcher patcher_;
   std::atomic<bool> profiling_;
   std::mutex ringsMutex_;
