@@ -16,6 +16,7 @@ dependencies:
   - lz4-c
   - liblzma-devel
   - zlib
+  - libiconv
   - xxhash
   - catch2
   - graphviz

@@ -27,9 +27,10 @@ void printNotice(std::string_view message) {
 }
 
 size_t outputColumns() {
+  constexpr size_t kFewestColumns = 60;
   winsize size{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return 110;
-  return std::max<size_t>(size.ws_col, 60);
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return kUsualColumns;
+  return std::max<size_t>(size.ws_col, kFewestColumns);
 }
 
 }  // namespace warpsim::cli

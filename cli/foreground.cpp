@@ -4,10 +4,10 @@
 #include <atomic>
 #include <csignal>
 
+#include <warpsim/cli/signals.hpp>
+
 namespace warpsim::cli {
 namespace {
-
-constexpr std::array kSignals{SIGINT, SIGTERM, SIGHUP};
 
 std::atomic<int> child = 0;
 std::atomic<int> received = 0;
@@ -25,17 +25,17 @@ ForegroundResult runInForeground(const Invocation& invocation) {
   struct sigaction action {};
   action.sa_sigaction = passOn;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
-  std::array<struct sigaction, kSignals.size()> before;
-  for (size_t i = 0; i < kSignals.size(); ++i) {
-    sigaction(kSignals[i], nullptr, &before[i]);
-    if (before[i].sa_handler != SIG_IGN) sigaction(kSignals[i], &action, nullptr);
+  std::array<struct sigaction, kInterruptions.size()> before;
+  for (size_t i = 0; i < kInterruptions.size(); ++i) {
+    sigaction(kInterruptions[i], nullptr, &before[i]);
+    if (before[i].sa_handler != SIG_IGN) sigaction(kInterruptions[i], &action, nullptr);
   }
   Process process(invocation);
   child = process.id();
   if (received != 0) kill(child, received);
   const int status = process.wait();
   child = 0;
-  for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &before[i], nullptr);
+  for (size_t i = 0; i < kInterruptions.size(); ++i) sigaction(kInterruptions[i], &before[i], nullptr);
   return {status, received};
 }
 

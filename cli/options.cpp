@@ -1,15 +1,19 @@
 #include <warpsim/cli/options.hpp>
 
 #include <warpsim/base/parallel.hpp>
+#include <warpsim/base/text.hpp>
 
 namespace warpsim::cli {
 
-std::vector<validation::Setting> settingsOf(const Arguments& arguments) {
+std::vector<validation::Setting> settingsOf(const Arguments& arguments, std::string_view option) {
   std::vector<validation::Setting> settings;
-  for (const std::string& text : arguments.texts(kSetOption.name)) {
+  for (const std::string& text : arguments.texts(option)) {
     const size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos) failUsage("--set takes KEY=VALUE, not '{}'", text);
-    settings.push_back({text.substr(0, equals), text.substr(equals + 1)});
+    if (equals == 0 || equals == std::string::npos) failUsage("--{} takes KEY=VALUE, not '{}'", option, text);
+    const std::string key(trimBlanks(text.substr(0, equals)));
+    if (key == kGpuOption.name && option == kSetOption.name)
+      failUsage("--set changes a GPU; to choose one, use --gpu");
+    settings.push_back({key, std::string(trimBlanks(text.substr(equals + 1)))});
   }
   return settings;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <warpsim/cli/command.hpp>
@@ -38,7 +39,9 @@ inline constexpr Option kNoControlBitsOption{
     "no-control-bits", "",
     "ignore the compiler's stall counts and barriers, and take dependences from registers"};
 
-std::vector<validation::Setting> settingsOf(const Arguments& arguments);
+/// The values of an option that takes KEY=VALUE.
+std::vector<validation::Setting> settingsOf(const Arguments& arguments,
+                                            std::string_view option = kSetOption.name);
 /// From --kernel and --launch.
 validation::Selection selectionOf(const Arguments& arguments);
 /// At least 1.

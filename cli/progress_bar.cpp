@@ -16,17 +16,25 @@ constexpr size_t kBarColumns = 30;
 }  // namespace
 
 ProgressBar::ProgressBar(std::string label)
-    : label_(std::move(label)), onTerminal_(isatty(STDERR_FILENO) != 0) {}
+    : label_(std::move(label)), visible_(isatty(STDERR_FILENO) != 0) {}
 
-ProgressBar::~ProgressBar() {
-  if (drawn_) std::fputs("\r\033[K", stderr);
+ProgressBar::~ProgressBar() { wipe(); }
+
+void ProgressBar::wipe() {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(drawn_, false)) std::fputs("\r\033[K", stderr);
+}
+
+void ProgressBar::close() {
+  visible_ = false;
+  wipe();
 }
 
 void ProgressBar::show(double share) {
-  if (!onTerminal_) return;
+  if (!visible_) return;
   const std::lock_guard lock(mutex_);
   const auto now = Clock::now();
-  if (now - lastDrawn_ < kInterval) return;
+  if (!visible_ || now - lastDrawn_ < kInterval) return;
   lastDrawn_ = now;
   drawn_ = true;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <mutex>
 #include <string>
@@ -14,12 +15,16 @@ class ProgressBar {
 
   /// `share` goes from 0 to 1. Any thread may call this, and often.
   void show(double share);
+  /// Makes room for a message. The next `show` draws it again.
+  void wipe();
+  /// Wipes it for good.
+  void close();
 
  private:
   using Clock = std::chrono::steady_clock;
 
   std::string label_;
-  bool onTerminal_;
+  std::atomic<bool> visible_;
   bool drawn_ = false;
   Clock::time_point start_ = Clock::now();
   Clock::time_point lastDrawn_ = start_;

@@ -5,8 +5,11 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
-#include <initializer_list>
+#include <exception>
+#include <mutex>
+#include <span>
 #include <thread>
+#include <utility>
 
 #include <warpsim/base/files.hpp>
 
@@ -15,12 +18,34 @@ namespace {
 
 sem_t interrupted;
 std::atomic<int> interruption;
+std::mutex lastWordsMutex;
+std::function<void()> lastWords;
 
 /// A signal that the caller had ignored, as nohup does, stays ignored.
-void handle(std::initializer_list<int> signals, void (*handler)(int)) {
+void handle(std::span<const int> signals, void (*handler)(int)) {
   for (const int signal : signals) {
     if (std::signal(signal, handler) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+}
+
+void setLastWords(std::function<void()> action) {
+  const std::lock_guard lock(lastWordsMutex);
+  lastWords = std::move(action);
+}
+
+[[noreturn]] void awaitInterruption() {
+  while (sem_wait(&interrupted) != 0) continue;
+  const int signal = interruption;
+  const std::lock_guard lock(lastWordsMutex);
+  if (lastWords) {
+    handle(kInterruptions, SIG_DFL);
+    try {
+      lastWords();
+    } catch (const std::exception&) {
+      endBySignal(signal);  // Nowhere to print, as after a hang-up.
+    }
+  }
+  endBySignal(signal);
 }
 
 }  // namespace
@@ -28,16 +53,16 @@ void handle(std::initializer_list<int> signals, void (*handler)(int)) {
 void handleSignals() {
   // A handler may take no lock, so a thread does the work.
   sem_init(&interrupted, 0, 0);
-  std::thread([] {
-    while (sem_wait(&interrupted) != 0) continue;
-    endBySignal(interruption);
-  }).detach();
-  handle({SIGINT, SIGTERM, SIGHUP}, [](int signal) {
+  std::thread(awaitInterruption).detach();
+  handle(kInterruptions, [](int signal) {
     interruption = signal;
     sem_post(&interrupted);
   });
-  handle({SIGPIPE, SIGXFSZ}, [](int) {});
+  handle(std::array{SIGPIPE, SIGXFSZ}, [](int) {});
 }
+
+LastWords::LastWords(std::function<void()> action) { setLastWords(std::move(action)); }
+LastWords::~LastWords() { setLastWords(nullptr); }
 
 void endBySignal(int signal) {
   abandonPartialFiles();

@@ -1,14 +1,14 @@
-# Makes the current folder the library warpsim::NAME, from the .cpp files in it and in the folders named after it.
+# Makes the current folder the library warpsim::NAME, from the files in it and in the folders named after it.
 # Its headers are reached as <warpsim/NAME/...> only by targets that link it, so includes point one way.
 function(warpsim_layer name)
-  set(patterns *.cpp)
-  foreach(folder ${ARGN})
-    list(APPEND patterns ${folder}/*.cpp)
-  endforeach()
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(folders . ${ARGN})
+  list(TRANSFORM folders APPEND /*.cpp OUTPUT_VARIABLE source_patterns)
+  list(TRANSFORM folders APPEND /*.hpp OUTPUT_VARIABLE header_patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${source_patterns})
+  file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${header_patterns})
   add_library(warpsim_${name} STATIC ${sources})
   add_library(warpsim::${name} ALIAS warpsim_${name})
-  set_target_properties(warpsim_${name} PROPERTIES EXPORT_NAME ${name})
+  set_target_properties(warpsim_${name} PROPERTIES EXPORT_NAME ${name} WARPSIM_HEADERS "${headers}")
 
   set(include_root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${include_root}/warpsim)

@@ -47,7 +47,7 @@ def main() -> int:
         parser.error(f"{build} holds no warpsim")
     stale = False
     for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
-        old = page.read_text(encoding="utf-8") if page.exists() else ""
+        old = page.read_text(encoding="utf-8")
         if MARK not in old:
             continue
         new = BLOCK.sub(lambda block: run_block(block[0], build), old)

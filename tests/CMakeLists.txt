@@ -10,15 +10,23 @@ target_compile_options(warpsim_test_main PUBLIC -O0)
 # One program per folder. Each runs in the repository's root, so fixtures have relative paths.
 foreach(layer base arch traces sim validation cli)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
-  if(NOT sources)
-    continue()
-  endif()
   add_executable(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE warpsim::${layer} warpsim_test_main)
   add_test(NAME ${layer} COMMAND test_${layer} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
 add_dependencies(test_cli warpsim)
+
+# The linker would silently mix two types of one name. With every header in one file, the compiler refuses them.
+set(includes "")
+foreach(layer base arch traces sim validation cli)
+  get_target_property(headers warpsim_${layer} WARPSIM_HEADERS)
+  list(TRANSFORM headers REPLACE "(.+)" "#include <warpsim/\\1>\n")
+  string(APPEND includes ${headers})
+endforeach()
+file(CONFIGURE OUTPUT all_headers.cpp CONTENT "${includes}")
+add_library(all_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/all_headers.cpp)
+target_link_libraries(all_headers PRIVATE warpsim::cli)
 
 # Without libFuzzer the entries are only compiled, so that they keep up with the code.
 file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*_fuzzer.cpp)

@@ -4,12 +4,16 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <warpsim/validation/replayed.hpp>
 #include <warpsim/validation/split.hpp>
 
 namespace warpsim::validation {
+
+/// Whether this is a file of counters in a capture's folder: counters.csv, counters-GPU.csv or details.csv.
+bool isCountersFileName(std::string_view name);
 
 struct ComparisonOptions {
   /// A capture's counters-NAME.csv, where NAME is this GPU's, takes the place of its own counters.
@@ -25,6 +29,7 @@ struct ComparedCapture {
   std::string name;
   Input input;  ///< With the counters that it is held against, and only the chosen launches.
   Scenario scenario;
+  std::optional<Scenario> origin;  ///< The GPU that it was captured on, when it is predicted for another.
 };
 
 /// A launch on the GPU that it was captured on, when it is predicted for another.
@@ -61,6 +66,10 @@ struct Comparison {
 /// A path is a capture, or a folder of captures. Throws an Error if no launch has counters.
 Comparison compareWithCounters(const std::vector<std::filesystem::path>& paths,
                                const ComparisonOptions& options = {});
+
+// Its two steps, for a caller that watches the second. `finished` gets indexes into Comparison::launches.
+Comparison openComparison(const std::vector<std::filesystem::path>& paths, const ComparisonOptions& options);
+void replayComparison(Comparison& comparison, const ReplayOptions& options);
 
 /// The share of the warp slots that the busy SMs' blocks would fill, spread evenly over whole waves.
 double waveModelPct(const arch::Gpu& gpu, const Shape& shape, uint32_t blocksPerSm);

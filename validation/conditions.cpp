@@ -10,16 +10,16 @@
 namespace warpsim::validation {
 namespace {
 
-std::optional<double> meanMhz(std::span<const MeasuredLaunch> launches,
+std::optional<double> meanMhz(std::span<const MeasuredLaunch* const> launches,
                               std::initializer_list<std::string_view> units) {
   for (const std::string_view unit : units) {
     const std::string key = fmt::format("{}__cycles_elapsed.avg.per_second", unit);
     double weightedHz = 0;
     double weights = 0;
-    for (const MeasuredLaunch& launch : launches) {
-      const double hz = launch.metric(key).value_or(0);
+    for (const MeasuredLaunch* launch : launches) {
+      const double hz = launch->metric(key).value_or(0);
       if (hz <= 0) continue;
-      const double weight = launch.metric(metric::kDuration).value_or(1);
+      const double weight = launch->metric(metric::kDuration).value_or(1);
       weightedHz += hz * weight;
       weights += weight;
     }
@@ -35,9 +35,9 @@ std::optional<uint32_t> smsOf(const MeasuredLaunch& launch) {
   return listed >= 1 && listed <= 1e6 ? std::optional(static_cast<uint32_t>(listed)) : std::nullopt;
 }
 
-Conditions conditionsOf(std::span<const MeasuredLaunch> launches) {
+Conditions conditionsOf(std::span<const MeasuredLaunch* const> launches) {
   if (launches.empty()) return {};
-  return {smsOf(launches.front()), meanMhz(launches, {"sm", "gpc"}), meanMhz(launches, {"lts"}),
+  return {smsOf(*launches.front()), meanMhz(launches, {"sm", "gpc"}), meanMhz(launches, {"lts"}),
           meanMhz(launches, {"dram"})};
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include <warpsim/arch/gpu.hpp>
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 
 namespace warpsim::validation {
 
@@ -20,7 +20,7 @@ struct Conditions {
 std::optional<uint32_t> smsOf(const MeasuredLaunch& launch);
 
 /// Each clock is the mean over the launches' time, since a short launch's is imprecise.
-Conditions conditionsOf(std::span<const MeasuredLaunch> launches);
+Conditions conditionsOf(std::span<const MeasuredLaunch* const> launches);
 
 void applyConditions(const Conditions& conditions, arch::Gpu& gpu);
 

@@ -9,7 +9,7 @@
 #include <warpsim/arch/counter_definition.hpp>
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/sim/result.hpp>
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 
 namespace warpsim::validation {
 

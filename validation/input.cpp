@@ -55,8 +55,8 @@ traces::Capture openAnyKind(const fs::path& path, Input& input) {
     capture.launches = {traces::openTraceFile(path)};
   } else {
     fail(
-        "{}: not a warpsim trace, an Accel-Sim trace or a kernel description (.yaml). For a profiler's file, "
-        "use 'warpsim explain'",
+        "{}: not a warpsim trace, an Accel-Sim trace or a kernel description (.yaml). "
+        "For a profiler's file, use 'warpsim explain'",
         path.string());
   }
   if (!capture.launches.empty()) capture.gpu = capture.launches.front().info.gpu;
@@ -72,7 +72,9 @@ std::vector<std::optional<MeasuredLaunch>> readCounters(const fs::path& file,
   if (!pairing.message.empty()) input.notes.push_back(pairing.message);
   input.countersSource = profile.source;
   input.countersHash = profile.hash;
-  input.conditions = conditionsOf(profile.launches);
+  std::vector<const MeasuredLaunch*> all;
+  for (const MeasuredLaunch& launch : profile.launches) all.push_back(&launch);
+  input.conditions = conditionsOf(all);
   input.countersGpu = profile.launches.front().gpu;
   if (input.gpu.empty()) input.gpu = input.countersGpu;
   std::vector<std::optional<MeasuredLaunch>> paired(launches.size());

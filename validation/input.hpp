@@ -10,7 +10,7 @@
 #include <warpsim/traces/description/description.hpp>
 #include <warpsim/traces/trace.hpp>
 #include <warpsim/validation/conditions.hpp>
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 #include <warpsim/validation/selection.hpp>
 
 namespace warpsim::validation {

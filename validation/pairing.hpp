@@ -7,7 +7,7 @@
 #include <vector>
 
 #include <warpsim/traces/trace.hpp>
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 
 namespace warpsim::validation {
 

@@ -9,9 +9,9 @@
 namespace warpsim::validation {
 namespace {
 
-class WorkloadReplay {
+class InputReplay {
  public:
-  WorkloadReplay(const Input& input, const Scenario& scenario, const ReplayOptions& options)
+  InputReplay(const Input& input, const Scenario& scenario, const ReplayOptions& options)
       : input_(input), scenario_(scenario), options_(options) {
     if (options.l2 == L2Start::Carried) carriedL2_ = sim::makeL2Contents(scenario.gpu);
   }
@@ -22,8 +22,8 @@ class WorkloadReplay {
                             .notes = launch.info.approximations};
     try {
       traces::Trace trace = launch.open();
-      trace.shape = replayed.shape =
-          scenario_.launch.applyTo(trace.shape);  // Only it knows an import's clusters.
+      // Only the opened trace knows an import's clusters.
+      trace.shape = replayed.shape = scenario_.launch.applyTo(trace.shape);
       const sim::Result result = replay(position, trace);
       replayed.simulated = simulatedFigures(scenario_.gpu, trace.shape, result, options_.seed);
       replayed.notes.insert(replayed.notes.end(), result.notes.begin(), result.notes.end());
@@ -32,6 +32,7 @@ class WorkloadReplay {
       replayed.simulated.reset();
       replayed.failure = error.what();
     }
+    if (options_.finished) options_.finished(position, replayed);
     return replayed;
   }
 
@@ -68,9 +69,9 @@ class WorkloadReplay {
 
 std::vector<ReplayedLaunch> replayAll(const Input& input, const Scenario& scenario,
                                       const ReplayOptions& options) {
-  WorkloadReplay workload(input, scenario, options);
+  InputReplay replay(input, scenario, options);
   return parallelMap(input.launches.size(), options.l2 == L2Start::Carried ? 1 : options.jobs,
-                     [&](size_t position) { return workload.replayOrFail(position); });
+                     [&](size_t position) { return replay.replayOrFail(position); });
 }
 
 std::optional<Figures> simulatedTotal(const Input& input, const std::vector<ReplayedLaunch>& replayed) {

@@ -21,6 +21,14 @@ enum class L2Start : uint8_t {
   Carried,  ///< What the launches before it left; they then replay one after another.
 };
 
+/// What is kept of a replay: little, so that ten thousand fit in memory.
+struct ReplayedLaunch {
+  Shape shape;                       ///< After the scenario's changes.
+  std::optional<Figures> simulated;  ///< Unset if it failed.
+  std::string failure;
+  std::vector<std::string> notes;  ///< What the trace or the replay approximated.
+};
+
 struct ReplayOptions {
   unsigned jobs = 0;  ///< 0: all cores. The results are the same for any number.
   L2Start l2 = L2Start::Cold;
@@ -35,14 +43,8 @@ struct ReplayOptions {
   /// Sees each launch's whole result, from any thread, before it is dropped. `position` is in
   /// Input::launches.
   std::function<void(size_t position, const traces::Trace&, const sim::Result&)> inspect;
-};
-
-/// What is kept of a replay: little, so that ten thousand fit in memory.
-struct ReplayedLaunch {
-  Shape shape;                       ///< After the scenario's changes.
-  std::optional<Figures> simulated;  ///< Unset if it failed.
-  std::string failure;
-  std::vector<std::string> notes;  ///< What the trace or the replay approximated.
+  /// Gets each launch's result as soon as it is there, failed or not, from any thread.
+  std::function<void(size_t position, const ReplayedLaunch&)> finished;
 };
 
 /// One result for each of input.launches. A launch that fails keeps its reason, and the others go on.

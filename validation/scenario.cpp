@@ -6,6 +6,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -53,7 +54,8 @@ Shape LaunchChanges::applyTo(Shape shape) const {
 
 void Scenario::set(const Setting& setting) {
   asMeasured = false;
-  if (!setting.key.starts_with("launch.")) return arch::setParameter(gpu, setting.key, setting.value);
+  if (!setting.key.starts_with("launch."))
+    return arch::setParameter(gpu, setting.key, resolveMultiple(setting, gpu).value);
   try {
     const auto member = kLaunchMembers[indexAmong(setting.key, kLaunchKeys)];
     launch.*member =

@@ -26,7 +26,8 @@ struct Scenario {
   LaunchChanges launch;
   bool asMeasured = false;  ///< The GPU is the one that the counters are from, and nothing was set.
 
-  /// Sets a parameter of the GPU or of the launches. Call arch::checkGpu after the last.
+  /// Sets a parameter of the launches or of the GPU, where "2x" doubles it. Call arch::checkGpu after the
+  /// last.
   void set(const Setting& setting);
 };
 

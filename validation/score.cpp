@@ -1,6 +1,7 @@
 #include <warpsim/validation/score.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <set>
@@ -110,8 +111,8 @@ IntermediateError intermediateError(const Launches& launches, std::string key, b
   double total = 0;
   for (const ComparedLaunch* launch : launches) {
     if (!launch->replayed.simulated || !launch->measured) continue;
-    const std::optional<double> simulated = read(*launch->replayed.simulated),
-                                measured = read(*launch->measured);
+    const std::optional<double> simulated = read(*launch->replayed.simulated);
+    const std::optional<double> measured = read(*launch->measured);
     if (!simulated || !measured) continue;
     ++error.launches;
     error.mean += std::abs(*simulated - *measured);

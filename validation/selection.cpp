@@ -7,17 +7,29 @@
 #include <warpsim/base/error.hpp>
 
 namespace warpsim::validation {
+namespace {
+
+/// libstdc++'s usual matcher recurses at every character, and a template's name can be longer than the stack
+/// allows. Its other one does not, and with the skip inside the pattern it reads a name once.
+std::regex searcherFor(const std::string& pattern) {
+  constexpr auto kSyntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
+  const std::regex validAlone(pattern, kSyntax);
+  return std::regex("[^]*(?:" + pattern + ")", kSyntax);
+}
+
+}  // namespace
 
 Selection::Selection(const std::string& kernelPattern, std::vector<uint64_t> launches)
     : kernelPattern_(kernelPattern), launches_(std::move(launches)) {
   std::ranges::sort(launches_);
   if (kernelPattern.empty()) return;
   try {
-    matches_ = [pattern = std::regex(kernelPattern)](const std::string& name) {
-      return std::regex_search(name, pattern);
+    matches_ = [searcher = searcherFor(kernelPattern)](const std::string& name) {
+      return std::regex_search(name, searcher, std::regex_constants::match_continuous);
     };
   } catch (const std::regex_error& error) {
-    fail("--kernel '{}' is not a regular expression: {}", kernelPattern, error.what());
+    fail("--kernel '{}' is not a regular expression, such as 'gemm|soft.*x': {}", kernelPattern,
+         error.what());
   }
 }
 

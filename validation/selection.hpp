@@ -11,8 +11,8 @@ namespace warpsim::validation {
 class Selection {
  public:
   Selection() = default;
-  /// `kernelPattern` is an ECMAScript regular expression, sought anywhere in a name; a faulty one is an
-  /// Error.
+  /// `kernelPattern` is an ECMAScript regular expression without back-references, sought anywhere in a
+  /// name. A faulty one is an Error.
   Selection(const std::string& kernelPattern, std::vector<uint64_t> launches);
 
   bool contains(uint64_t index, const std::string& kernelName) const;

@@ -3,10 +3,10 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
+#include <warpsim/cli/replay_watch.hpp>
 #include <warpsim/cli/views/run_report.hpp>
-#include <warpsim/validation/sweep/caveats.hpp>
+#include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -21,21 +21,54 @@ std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments
   for (const std::string& name : names) {
     Scenario scenario = report.scenario;
     scenario.gpu.counter = arch::loadDefinition(name);
-    for (const validation::Setting& setting : report.settings) scenario.set(setting);
+    for (const validation::Setting& setting : report.settings) {
+      if (setting.key.starts_with("counter.")) scenario.set(setting);
+    }
     arch::checkGpu(scenario.gpu);
     definitions.push_back(scenario.gpu.counter);
   }
   return definitions;
 }
 
+void printReport(RunReport& report, const Arguments& arguments) {
+  const auto recorded = validation::recordedGpu(report.input);
+  for (const validation::InputLaunch& launch : report.input.launches)
+    report.caveats.push_back(whatIfCaveats(recorded, launch.info.shape, report.scenario));
+  const bool details =
+      arguments.has("details") || std::ranges::any_of(report.readings, &std::optional<Readings>::has_value);
+  printText(arguments.has("json") ? runJson(report) : runText(report, details, outputColumns()));
+}
+
+/// Reads nothing of the launches that other threads are still replaying.
+RunReport finishedPartOf(const RunReport& report, const std::vector<size_t>& positions) {
+  RunReport part{report.input, report.scenario, report.settings};
+  part.interrupted = true;
+  part.input.launches.clear();
+  for (const size_t position : positions) {
+    part.input.launches.push_back(report.input.launches[position]);
+    part.replayed.push_back(report.replayed[position]);
+    part.readings.push_back(report.readings[position]);
+  }
+  return part;
+}
+
 void replayInto(RunReport& report, const Arguments& arguments) {
   const std::vector<arch::CounterDefinition> definitions = namedDefinitions(arguments, report);
   if (arguments.has(kDefinitionOption.name)) report.scenario.gpu.counter = definitions.front();
 
+  const size_t launches = report.input.launches.size();
+  report.replayed.resize(launches);
+  report.readings.resize(launches);
+  ReplayWatch watch(launches, [&](const std::vector<size_t>& positions) {
+    RunReport part = finishedPartOf(report, positions);
+    printReport(part, arguments);
+  });
   validation::ReplayOptions options = replayOptionsOf(arguments);
-  ProgressBar bar("replaying");
-  options.progress = [&](double share) { bar.show(share); };
-  report.readings.resize(report.input.launches.size());
+  options.progress = [&](double share) { watch.showProgress(share); };
+  options.finished = [&](size_t position, const validation::ReplayedLaunch& replayed) {
+    report.replayed[position] = replayed;
+    watch.markFinished(position);
+  };
   const bool perSm = arguments.has("per-sm");
   if (!definitions.empty() || perSm || arguments.has("warps")) {
     options.inspect = [&](size_t position, const traces::Trace& trace, const sim::Result& result) {
@@ -43,14 +76,7 @@ void replayInto(RunReport& report, const Arguments& arguments) {
           readingsOf(report.scenario.gpu, trace.shape, result, definitions, options.seed, perSm);
     };
   }
-  report.replayed = replayAll(report.input, report.scenario, options);
-}
-
-void addCaveats(RunReport& report) {
-  const auto recorded = validation::recordedGpu(report.input);
-  for (size_t i = 0; i < report.replayed.size(); ++i) {
-    report.caveats.push_back(whatIfCaveats(recorded, report.input.launches[i].info.shape, report.scenario));
-  }
+  replayAll(report.input, report.scenario, options);
 }
 
 int run(const Arguments& arguments) {
@@ -58,11 +84,7 @@ int run(const Arguments& arguments) {
   report.input = inputOf(arguments, arguments.operands.front());
   report.scenario = scenarioOf(arguments, report.input);
   replayInto(report, arguments);
-  addCaveats(report);
-
-  const bool details =
-      arguments.has("details") || std::ranges::any_of(report.readings, &std::optional<Readings>::has_value);
-  printText(arguments.has("json") ? runJson(report) : runText(report, details, outputColumns()));
+  printReport(report, arguments);
   int status = 0;
   for (size_t i = 0; i < report.replayed.size(); ++i) {
     if (report.replayed[i].simulated) continue;
@@ -79,12 +101,11 @@ Command runCommand() {
       .name = "run",
       .summary = "replay kernels, and set their simulated counters beside the measured ones",
       .description =
-          "INPUT is a capture folder, one trace, an Accel-Sim kernelslist.g or a kernel description. The GPU "
-          "that "
-          "the counters are from runs at the clocks that they show; any other, at those of its file.\n"
-          "The simulated figures follow the first --definition, or else the GPU's usual profiler. A launch "
-          "that "
-          "fails is reported, the others still replay, and the exit status is 1.",
+          "INPUT is a capture folder, one trace, an Accel-Sim kernelslist.g or a kernel description. "
+          "The GPU that the counters are from runs at the clocks that they show; any other, at those of its "
+          "file.\n"
+          "The simulated figures follow the first --definition, or else the GPU's usual profiler. "
+          "A launch that fails is reported, the others still replay, and the exit status is 1.",
       .operands = {"INPUT", 1, 1},
       .options = {kGpuOption,
                   kSetOption,

@@ -11,8 +11,10 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
+#include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
+#include <warpsim/cli/signals.hpp>
 #include <warpsim/cli/views/sweep/sweep_report.hpp>
 #include <warpsim/validation/sweep/slurm.hpp>
 
@@ -53,13 +55,7 @@ Points pointsOf(const Arguments& arguments) try {
 
 /// Among several GPUs, the first is the baseline unless another is named.
 PointSettings baselineOf(const Arguments& arguments, const std::vector<SweepAxis>& axes) {
-  PointSettings baseline;
-  for (const std::string& text : arguments.texts("baseline")) {
-    const size_t equals = text.find('=');
-    if (equals == std::string::npos)
-      failUsage("--baseline takes KEY=VALUE, such as gpu=h100, not '{}'", text);
-    baseline.push_back({text.substr(0, equals), text.substr(equals + 1)});
-  }
+  PointSettings baseline = settingsOf(arguments, "baseline");
   const auto gpus = std::ranges::find(axes, kGpuKey, &SweepAxis::key);
   if (gpus != axes.end() && gpusOf(arguments).size() != 1 &&
       std::ranges::count(baseline, kGpuKey, &Setting::key) == 0) {
@@ -84,11 +80,11 @@ SweepRequest requestOf(const Arguments& arguments, const Points& points, Progres
 Shard parseShard(const std::string& text) {
   const size_t slash = text.find('/');
   const auto index = parseCount(text.substr(0, slash));
-  const auto count = slash == std::string::npos ? std::nullopt : parseCount(text.substr(slash + 1));
-  if (!index || !count || *count == 0 || *index > *count) {
+  const uint64_t count = slash == std::string::npos ? 0 : parseCount(text.substr(slash + 1)).value_or(0);
+  if (!index || count == 0 || *index > count) {
     failUsage("--shard takes I/N, with I from 0 to N-1 or from 1 to N, not '{}'", text);
   }
-  return {*index % *count, *count};
+  return {*index % count, count};
 }
 
 void runOnSlurm(const Arguments& arguments, const SweepPlan& plan, const fs::path& state, ProgressBar& bar) {
@@ -96,7 +92,11 @@ void runOnSlurm(const Arguments& arguments, const SweepPlan& plan, const fs::pat
   Submission submission{.command = {ownExecutable().string(), "sweep"},
                         .cpusPerTask = jobs,
                         .sbatchOptions = arguments.texts("sbatch"),
-                        .notify = printNotice,
+                        .notify =
+                            [&](const std::string& message) {
+                              bar.wipe();
+                              printNotice(message);
+                            },
                         .progress = [&](double share) { bar.show(share); }};
   for (const std::string& input : arguments.operands) submission.command.push_back(fs::absolute(input));
   for (const auto& [name, value] : arguments.options) {
@@ -120,53 +120,77 @@ int runArrayTask(const SweepPlan& plan, const fs::path& state, Shard shard) {
   return 0;
 }
 
-SweepResults runHere(const Arguments& arguments, const SweepPlan& plan, const fs::path& state,
-                     const Shard& shard) {
-  std::optional<Journal> journal;
-  if (arguments.has("state") || arguments.has("shard") || access(".", W_OK) == 0) {
-    journal.emplace(state);
-  } else {
+/// For a sweep that ends early. With nothing saved in it, its hidden folder would only be litter.
+void sayHowToResume(const Arguments& arguments, const fs::path& state) {
+  if (!arguments.has("state")) rmdir(state.c_str());
+  std::error_code missing;
+  if (fs::is_directory(state, missing) && !fs::is_empty(state, missing))
+    printNotice(fmt::format("the same command resumes the sweep from {}", state.string()));
+}
+
+SweepResults runOrResume(const Arguments& arguments, const SweepPlan& plan, const fs::path& state,
+                         const Shard& shard, ProgressBar& bar) try {
+  const LastWords lastWords([&] {
+    bar.close();
+    sayHowToResume(arguments, state);
+  });
+  if (arguments.has("slurm")) runOnSlurm(arguments, plan, state, bar);
+  if (!arguments.has("state") && !arguments.has("shard") && access(".", W_OK) != 0) {
     printNotice(
-        "the current folder cannot be written, so this sweep could not be resumed; --state names another");
+        "the current folder cannot be written, so this sweep could not be resumed; "
+        "--state names another");
+    return runSweep(plan);
   }
-  SweepResults results = runSweep(plan, journal ? &*journal : nullptr, shard);
+  Journal journal(state);
+  return runSweep(plan, &journal, shard);
+} catch (const Error&) {
+  bar.close();
+  sayHowToResume(arguments, state);
+  throw;
+}
+
+/// Returns whether all files were written.
+bool present(const Arguments& arguments, const SweepReport& report) {
+  const bool written = writeOutputs(
+      arguments, {{"csv", [&] { return sweepCsv(report); }}, {"html", [&] { return sweepPage(report); }}});
+  if (arguments.has("json")) {
+    writeSweepJson(report, printText);
+  } else {
+    printText(sweepText(report, outputColumns()));
+  }
+  if (report.summary.unreadable) printNotice("some launches could not be read; their rows say why");
+  return written;
+}
+
+void checkUsage(const Arguments& arguments) {
+  if (arguments.has("slurm") && arguments.has("shard"))
+    failUsage("--slurm makes its own shards; leave out --shard");
+  if (!arguments.has("slurm") && (arguments.has("tasks") || arguments.has("sbatch")))
+    failUsage("--tasks and --sbatch go with --slurm");
+}
+
+int sweep(const Arguments& arguments) {
+  checkUsage(arguments);
+  const Points points = pointsOf(arguments);
+  const Shard shard = parseShard(arguments.text("shard").value_or("0/1"));
+  ProgressBar bar("sweeping");
+  const SweepPlan plan(requestOf(arguments, points, bar));
+  const fs::path state = arguments.text("state").value_or(".warpsim-sweep-" + hashText(plan.hash()));
+  if (const auto task = arguments.text("array-task")) return runArrayTask(plan, state, parseShard(*task));
+
+  checkOutputs(arguments, {"csv", "html"});
+  const SweepResults results = runOrResume(arguments, plan, state, shard, bar);
+  bar.close();
   if (results.resumed > 0) {
     printNotice(fmt::format("took {} results from {}, and replayed {}", results.resumed, state.string(),
                             results.replayed));
   }
-  return results;
-}
-
-int present(const Arguments& arguments, SweepReport report) {
+  SweepReport report{plan, results, summarise(plan, results), points.axes};
   if (report.axes.empty()) report.ranking = rankResources(report.summary);
-  if (const auto path = arguments.text("csv")) writeFile(*path, sweepCsv(report));
-  if (const auto path = arguments.text("html")) writeFile(*path, sweepPage(report));
-  if (arguments.has("json")) {
-    printSweepJson(report);
-  } else {
-    printText(sweepText(report));
+  if (!present(arguments, report)) {
+    sayHowToResume(arguments, state);
+    return 1;
   }
-  if (report.summary.unreadable) printNotice("some launches could not be read; their rows say why");
-  return report.summary.unreadable ? 1 : 0;
-}
-
-int sweep(const Arguments& arguments) {
-  if (arguments.has("slurm") && arguments.has("shard"))
-    failUsage("--slurm makes its own shards; leave out --shard");
-  if (!arguments.has("slurm") && (arguments.has("tasks") || arguments.has("sbatch"))) {
-    failUsage("--tasks and --sbatch go with --slurm");
-  }
-  const Points points = pointsOf(arguments);
-  const Shard shard = parseShard(arguments.text("shard").value_or("0/1"));
-  std::optional<ProgressBar> bar(std::in_place, "sweeping");
-  const SweepPlan plan(requestOf(arguments, points, *bar));
-  const fs::path state = arguments.text("state").value_or(".warpsim-sweep-" + hashText(plan.hash()));
-  if (const auto task = arguments.text("array-task")) return runArrayTask(plan, state, parseShard(*task));
-
-  if (arguments.has("slurm")) runOnSlurm(arguments, plan, state, *bar);
-  const SweepResults results = runHere(arguments, plan, state, shard);
-  bar.reset();
-  const int status = present(arguments, {plan, results, summarise(plan, results), points.axes});
   if (arguments.has("shard")) {
     printNotice(
         fmt::format("saved in {}; without --shard, the same command merges the shards", state.string()));
@@ -174,7 +198,7 @@ int sweep(const Arguments& arguments) {
     std::error_code leftBehind;
     fs::remove_all(state, leftBehind);
   }
-  return status;
+  return report.summary.unreadable ? 1 : 0;
 }
 
 }  // namespace
@@ -184,13 +208,11 @@ Command sweepCommand() {
       .name = "sweep",
       .summary = "replay on many hypothetical GPUs, and compare them",
       .description =
-          "Replays every launch of the inputs at every combination of the axes' values, and prints each "
-          "point's time, "
-          "its speed-up over the baseline, its occupancy and the cause that binds there. A point that cannot "
-          "run is a "
-          "row with the reason.\n"
-          "Results are saved as they come: the same command resumes an interrupted sweep, or merges its "
-          "shards.",
+          "Replays every launch of the inputs at every combination of the axes' values, "
+          "and prints each point's time, its speed-up over the baseline, its occupancy "
+          "and the cause that binds there. A point that cannot run is a row with the reason.\n"
+          "Results are saved as they come: "
+          "the same command resumes an interrupted sweep, or merges its shards.",
       .operands = {"INPUT...", 1, Operands::kAny},
       .options = {{.name = "axis",
                    .value = "KEY=VALUES",

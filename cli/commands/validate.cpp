@@ -1,10 +1,9 @@
-#include <warpsim/base/files.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/cli/progress_bar.hpp>
+#include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/replay_options.hpp>
-#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/cli/replay_watch.hpp>
 #include <warpsim/cli/views/scorecard/scorecard.hpp>
 
 namespace warpsim::cli {
@@ -13,7 +12,14 @@ namespace {
 using validation::Comparison;
 using validation::Part;
 
-Comparison comparisonOf(const Arguments& arguments) {
+/// No score, since that of a part could be taken for the whole's.
+void printFinished(const Comparison& comparison, const std::vector<size_t>& launches, bool asJson) {
+  Comparison part{comparison.captures};
+  for (const size_t launch : launches) part.launches.push_back(comparison.launches[launch]);
+  printText(asJson ? comparisonJson(part).set("interrupted", true).text() : launchesTable(part).text());
+}
+
+validation::ComparisonOptions comparisonOptionsOf(const Arguments& arguments) {
   validation::ComparisonOptions options{.gpu = arguments.text(kGpuOption.name),
                                         .settings = settingsOf(arguments),
                                         .counters = arguments.text(kCountersOption.name),
@@ -21,31 +27,32 @@ Comparison comparisonOf(const Arguments& arguments) {
                                         .replay = replayOptionsOf(arguments)};
   if (const auto part = arguments.text("part"))
     options.part = *part == partName(Part::Study) ? Part::Study : Part::Score;
-  ProgressBar bar("replaying");
-  options.replay.progress = [&](double share) { bar.show(share); };
-  return compareWithCounters({arguments.operands.begin(), arguments.operands.end()}, options);
+  return options;
 }
 
-std::string scorecardText(const Comparison& comparison, const validation::Scorecard& card,
-                          bool withLaunches) {
-  std::string text = withLaunches ? launchesTable(comparison).text() : "";
-  for (const TitledTable& titled : scorecardTables(comparison, card)) {
-    text += (text.empty() ? "" : "\n") + printable(titled.title) + "\n" + titled.table.text("  ");
-  }
-  return text;
+void replay(Comparison& comparison, validation::ReplayOptions options, bool asJson) {
+  ReplayWatch watch(comparison.launches.size(), [&](const std::vector<size_t>& launches) {
+    printFinished(comparison, launches, asJson);
+  });
+  options.progress = [&](double share) { watch.showProgress(share); };
+  options.finished = [&](size_t launch, const validation::ReplayedLaunch&) { watch.markFinished(launch); };
+  replayComparison(comparison, options);
 }
 
 int validate(const Arguments& arguments) {
-  const Comparison comparison = comparisonOf(arguments);
+  checkOutputs(arguments, {"csv", "html"});
+  const validation::ComparisonOptions options = comparisonOptionsOf(arguments);
+  Comparison comparison = openComparison({arguments.operands.begin(), arguments.operands.end()}, options);
+  replay(comparison, options.replay, arguments.has("json"));
   const validation::Scorecard card = scoreOf(comparison);
   for (const validation::ComparedCapture& capture : comparison.captures) {
     for (const std::string& note : capture.input.notes) printNotice(capture.name + ": " + note);
   }
+  const bool written = writeOutputs(arguments, {{"csv", [&] { return scorecardCsv(comparison); }},
+                                                {"html", [&] { return scorecardPage(comparison, card); }}});
   printText(arguments.has("json") ? scorecardJson(comparison, card).text()
                                   : scorecardText(comparison, card, !arguments.has("summary")));
-  if (const auto file = arguments.text("csv")) writeFile(*file, scorecardCsv(comparison));
-  if (const auto file = arguments.text("html")) writeFile(*file, scorecardPage(comparison, card));
-  return card.all.failures == 0 ? 0 : 1;
+  return written && card.all.failures == 0 ? 0 : 1;
 }
 
 }  // namespace
@@ -55,14 +62,12 @@ Command validateCommand() {
       .name = "validate",
       .summary = "score replays against the hardware's counters, beside two baselines",
       .description =
-          "DIR is a capture with counters, or a folder of such captures. Errors are simulated minus "
-          "measured. The baselines "
-          "are theoretical occupancy and a wave model. A launch that fails to replay counts as an error of "
-          "100, and makes "
-          "the exit status 1.\n"
-          "With --gpu NAME, a capture's counters-NAME.csv takes the place of its own counters, and copying "
-          "those is a "
-          "third baseline. A capture's details.csv supplies the counters that need several passes.",
+          "DIR is a capture with counters, or a folder of such captures. "
+          "Errors are simulated minus measured. The baselines are theoretical occupancy and a wave model. "
+          "A launch that fails to replay counts as an error of 100, and makes the exit status 1.\n"
+          "With --gpu NAME, a capture's counters-NAME.csv takes the place of its own counters, "
+          "and copying those is a third baseline. "
+          "A capture's details.csv supplies the counters that need several passes.",
       .operands = {"DIR...", 1, Operands::kAny},
       .options = {{"html", "FILE", "write one offline page, with scatter plots"},
                   {"csv", "FILE", "write a row for each launch"},

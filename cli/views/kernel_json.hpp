@@ -1,8 +1,6 @@
 // The JSON that run, explain, validate and sweep share.
 #pragma once
 
-#include <string>
-
 #include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/validation/replayed.hpp>
 

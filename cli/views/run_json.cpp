@@ -30,15 +30,15 @@ std::string runJson(const RunReport& report) {
   Json settings;
   for (const auto& [key, value] : report.settings) settings.set(key, value);
   const arch::Clocks& clocks = gpu.timing.clocks;
-  return jsonDocument()
-      .set("gpu", gpu.name)
+  Json document = jsonDocument();
+  document.set("gpu", gpu.name)
       .set("sms", gpu.chip.sms)
       .set("clocks_mhz", Json{}.set("sm", clocks.smMhz).set("l2", clocks.l2Mhz).set("dram", clocks.dramMhz))
       .set("definition", gpu.counter.name)
       .set("set", std::move(settings))
       .set("inputs", Json::array().push(inputJson(report.input)))
-      .set("kernels", std::move(kernels))
-      .set("totals", totalsJson(report))
+      .set("kernels", std::move(kernels));
+  return (report.interrupted ? document.set("interrupted", true) : document.set("totals", totalsJson(report)))
       .text();
 }
 

@@ -17,6 +17,7 @@ struct RunReport {
   std::vector<validation::ReplayedLaunch> replayed;
   std::vector<std::vector<std::string>> caveats;  ///< By launch: why the what-if cannot be trusted.
   std::vector<std::optional<Readings>> readings;  ///< By launch, where they were asked for.
+  bool interrupted = false;  ///< These are only the launches that had finished, so they have no total.
 };
 
 /// A few launches in full, or with `details` any number; otherwise a row for each.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <span>
 
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/cli/views/format/table.hpp>
@@ -80,25 +81,32 @@ std::string launchText(const RunReport& report, size_t position, size_t columns)
   return report.readings[position] ? text + readingsText(*report.readings[position]) : text;
 }
 
+/// Without counters, there is room for each launch's duration.
+std::vector<std::string> rowHeadings(bool anyMeasured, bool anyRepeated) {
+  std::vector<std::string> headings = {"#", "<kernel", "theoretical"};
+  for (const char* heading : {"achieved", "active_warps", "active_cycles"}) {
+    headings.emplace_back(heading);
+    if (anyMeasured) headings.emplace_back("measured");
+  }
+  if (!anyMeasured) headings.emplace_back("duration");
+  if (anyRepeated) headings.emplace_back("times");
+  return headings;
+}
+
 std::string launchRows(const RunReport& report, size_t columns) {
   const auto& launches = report.input.launches;
   const bool anyMeasured =
       std::ranges::any_of(launches, [](const auto& launch) { return launch.measured.has_value(); });
   const bool anyRepeated =
       std::ranges::any_of(launches, [](const auto& launch) { return launch.weight > 1; });
-  Table table{{"#", "<kernel", "theoretical"}};
-  for (const char* heading : {"achieved", "active_warps", "active_cycles"}) {
-    table.headings.emplace_back(heading);
-    if (anyMeasured) table.headings.emplace_back("measured");
-  }
-  if (!anyMeasured) table.headings.emplace_back("duration");
-  if (anyRepeated) table.headings.emplace_back("times");
+  const size_t figureColumns = anyMeasured ? 84 : 72;
+  const size_t nameColumns = std::max(columns, kUsualColumns) - figureColumns;
+  Table table{rowHeadings(anyMeasured, anyRepeated)};
   for (size_t i = 0; i < launches.size(); ++i) {
     const validation::ReplayedLaunch& replayed = report.replayed[i];
     const Figures measured = measuredOf(launches[i]);
     std::vector<std::string> row = {
-        std::to_string(launches[i].index),
-        shortName(launches[i].info.name, std::max<size_t>(columns, 110) - (anyMeasured ? 84 : 72)),
+        std::to_string(launches[i].index), shortName(launches[i].info.name, nameColumns),
         replayed.simulated
             ? percentText(arch::calculateOccupancy(report.scenario.gpu, replayed.shape).theoreticalPct)
             : "failed"};
@@ -155,7 +163,8 @@ std::string runText(const RunReport& report, bool details, size_t columns) {
     text += launchRows(report, columns);
   }
   const auto total = simulatedTotal(report.input, report.replayed);
-  if (total && (report.replayed.size() > 1 || report.input.launches.front().weight > 1)) {
+  if (total && !report.interrupted &&
+      (report.replayed.size() > 1 || report.input.launches.front().weight > 1)) {
     text +=
         "\nAll launches\n" + comparisonText(*total, measuredTotal(report.input).value_or(Figures{}), false);
   }

@@ -44,6 +44,13 @@ TEST_CASE("sweep: each point is the run with its settings, in the order of the a
   CHECK(study.shell("ls -A").out == "a.traceg\nb.traceg\n");
 }
 
+TEST_CASE("sweep: a range takes sizes and multiples") {
+  const Json points = Study().json(
+      "warpsim sweep b.traceg --axis launch.shared=0:48K:24K --axis chip.sms=0.5x:1x:0.25x --json")["points"];
+  REQUIRE(points.size() == 9);
+  CHECK(points[4]["set"] == Json{{"launch.shared", 24576}, {"chip.sms", "0.75x"}});
+}
+
 TEST_CASE("sweep: the results are identical for any number of jobs") {
   const Study study;
   study.write("kernelslist.g", "a.traceg\nb.traceg\na.traceg\n");
@@ -152,6 +159,7 @@ TEST_CASE("sweep: a wrong request is refused before any replay") {
       {"--axis chip.sms=1:1e15:1", 2, "at most 100000 points"},
       {"--axis chip.sms=2 --axis chip.sms=4", 2, "two axes"},
       {"--axis chip.sms=2 --shard 4/3", 2, "--shard takes I/N"},
+      {"--axis chip.sms=2 --set gpu=h200", 2, "use --gpu"},
       {"--axis sm.max_wraps=2x", 1, "sm.max_warps"},
       {"--axis chip.sms=2,many", 1, "many"},
       {"--gpu h100,h999", 1, "h999"},

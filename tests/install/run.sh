@@ -27,8 +27,12 @@ for prefix in installed archive deb/usr; do
   echo "$prefix: replays the corpus, and finds its capture library"
 done
 
-cp -r "$repository/examples/own_policy" example
-cmake -S example -B example/build -G Ninja -DCMAKE_PREFIX_PATH="$scratch/archive" >/dev/null
-cmake --build example/build
-example/build/own_policy archive/share/warpsim/corpus/causes/000020.wst | tee study.csv
-(($(wc -l <study.csv) > 2))
+cp -r "$repository/examples/own_policy" "$repository/benchmarks/kernels/tiles.yaml" .
+cmake -S own_policy -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/archive" >/dev/null
+cmake --build example
+example/own_policy tiles.yaml | tee rows.csv
+
+# The observer saw every block, the GPU's own policy gives what `run` does, and the new one something else.
+cycles=$(archive/bin/warpsim run tiles.yaml --json | grep -oP '"elapsed_cycles": \K\d+' | sed -n 1p)
+grep -q "^0,own,1900,$cycles," rows.csv
+grep '^0,random,1900,' rows.csv | grep -qv ",$cycles,"

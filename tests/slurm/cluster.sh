@@ -38,7 +38,6 @@ MailProg=/bin/true
 MpiDefault=none
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
-TaskProlog=$root/prolog
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
@@ -46,13 +45,6 @@ SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=cpu Nodes=localhost Default=YES
 CONF
-
-# A job submitted with STALLED_TASK=N keeps that task waiting, so that a test can kill it before it is done.
-cat >"$root/prolog" <<'PROLOG'
-#!/bin/sh
-[ "$SLURM_ARRAY_TASK_ID" != "${STALLED_TASK:-none}" ] || exec sleep 300
-PROLOG
-chmod +x "$root/prolog"
 
 mkdir "$root/state" "$root/spool"
 mungekey --create --keyfile="$root/munge.key"

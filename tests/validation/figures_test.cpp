@@ -1,6 +1,7 @@
 #include <warpsim/validation/conditions.hpp>
 #include <warpsim/validation/figures.hpp>
 #include <warpsim/validation/scenario.hpp>
+#include <warpsim/validation/selection.hpp>
 
 #include "support/catch.hpp"
 
@@ -40,7 +41,9 @@ TEST_CASE("A long launch decides the clock") {
     return MeasuredLaunch{
         .metrics = {{"gpu__time_duration.sum", ns}, {"sm__cycles_elapsed.avg.per_second", hz}}};
   };
-  const Conditions conditions = conditionsOf(std::vector{launch(1e3, 1.2e9), launch(1e7, 1.98e9)});
+  const MeasuredLaunch brief = launch(1e3, 1.2e9);
+  const MeasuredLaunch lasting = launch(1e7, 1.98e9);
+  const Conditions conditions = conditionsOf(std::vector{&brief, &lasting});
   CHECK(conditions.smMhz == 1980);
   CHECK_FALSE(conditions.dramMhz);
 }
@@ -69,4 +72,18 @@ TEST_CASE("Settings change a launch's resources") {
   CHECK_FALSE(scenario.asMeasured);
   CHECK_THROWS_WITH(scenarioFor(input, {}, {{"launch.regs", "1"}}), containsText("launch.registers"));
   CHECK_THROWS_WITH(scenarioFor({}), containsText("--gpu"));
+}
+
+TEST_CASE("A multiple scales the value that the settings before it left") {
+  const Scenario scenario = scenarioFor({.gpu = "h100"}, {}, {{"chip.sms", "10"}, {"chip.sms", "1.1x"}});
+  CHECK(scenario.gpu.chip.sms == 11);
+}
+
+TEST_CASE("A kernel's pattern is sought anywhere in a name of any length") {
+  const std::string name = "void fill<" + std::string(200'000, 'a') + ">(int)";
+  for (const char* pattern : {"fill", "^void.*int", "int\\)$", "none|l<a", "^(?!none)"})
+    CHECK(Selection(pattern, {}).contains(0, name));
+  for (const char* pattern : {"^fill", ".*none", "(a|aa)*b"})
+    CHECK_FALSE(Selection(pattern, {}).contains(0, name));
+  CHECK_THROWS_WITH(Selection("a)(b", {}), containsText("regular expression"));
 }

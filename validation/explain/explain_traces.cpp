@@ -5,12 +5,12 @@
 #include <memory>
 #include <utility>
 
+#include <warpsim/validation/caveats.hpp>
 #include <warpsim/validation/explain/advice.hpp>
 #include <warpsim/validation/explain/detail_keeper.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
 #include <warpsim/validation/explain/judgement.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
-#include <warpsim/validation/sweep/caveats.hpp>
 
 namespace warpsim::validation {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/validation/explain/causes.hpp>
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 
 namespace warpsim::validation {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 #include <warpsim/validation/scenario.hpp>
 
 namespace warpsim::validation {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 
 namespace warpsim::validation {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/validation/measured.hpp>
+#include <warpsim/validation/profiles/measured.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {

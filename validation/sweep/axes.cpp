@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -25,12 +27,20 @@ std::vector<std::string_view> splitOutsideLists(std::string_view text) {
   return parts;
 }
 
+/// A part of a range: "1.5", "48K", or in a range of multiples, "2x".
+std::optional<double> boundOf(std::string_view text, bool multiple) {
+  if (multiple) return multipleOf(text);
+  const auto count = parseCount(text);
+  return count ? std::optional(static_cast<double>(*count)) : parseNumber(text);
+}
+
 void appendRange(std::string_view text, SweepAxis& axis) {
   const size_t first = text.find(':');
   const size_t last = text.rfind(':');
-  const auto start = parseNumber(text.substr(0, first));
-  const auto stop = parseNumber(text.substr(first + 1, last - first - 1));
-  const auto step = parseNumber(text.substr(last + 1));
+  const bool multiples = text.ends_with('x');
+  const auto start = boundOf(text.substr(0, first), multiples);
+  const auto stop = boundOf(text.substr(first + 1, last - first - 1), multiples);
+  const auto step = boundOf(text.substr(last + 1), multiples);
   if (first == last || !start || !stop || !step) fail("axis {}: '{}' is not START:STOP:STEP", axis.key, text);
   const double steps = std::floor((*stop - *start) / *step + 1e-9);  // 0.1:0.3:0.1 reaches 0.3.
   if (!std::isfinite(steps) || steps < 0)
@@ -39,7 +49,7 @@ void appendRange(std::string_view text, SweepAxis& axis) {
     fail("axis {}: a sweep can have at most {} points", axis.key, kMaxSweepPoints);
   }
   for (double index = 0; index <= steps; ++index)
-    axis.values.push_back(fmt::format("{:.12g}", *start + index * *step));
+    axis.values.push_back(fmt::format("{:.12g}{}", *start + index * *step, multiples ? "x" : ""));
 }
 
 }  // namespace

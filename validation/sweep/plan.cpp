@@ -6,7 +6,6 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/hash.hpp>
-#include <warpsim/validation/sweep/scaling.hpp>
 
 namespace warpsim::validation {
 
@@ -18,9 +17,8 @@ SweepPlan::SweepPlan(SweepRequest request) : request_(std::move(request)) {
   }
   if (launches * baseline() > kMaxSweepReplays) {
     fail(
-        "{} points of {} launches are over the {} replays that a sweep can have: select launches with "
-        "--kernel "
-        "or --launch, or capture with --unique",
+        "{} points of {} launches are over the {} replays that a sweep can have: "
+        "select launches with --kernel or --launch, or capture with --unique",
         baseline(), launches, kMaxSweepReplays);
   }
   for (size_t point = 0; point <= baseline(); ++point) {
@@ -43,10 +41,9 @@ std::optional<std::string> SweepPlan::gpuAt(size_t point) const {
 
 Scenario SweepPlan::scenarioAt(size_t point, size_t input) const {
   Scenario scenario = unchanged_.at({gpuAt(point), input});
-  for (const auto* settings : {&request_.settings, &settingsAt(point)}) {
-    for (const Setting& setting : *settings) {
-      if (setting.key != kGpuKey) scenario.set(resolveMultiple(setting, scenario.gpu));
-    }
+  for (const Setting& setting : request_.settings) scenario.set(setting);
+  for (const Setting& setting : settingsAt(point)) {
+    if (setting.key != kGpuKey) scenario.set(setting);
   }
   return scenario;
 }

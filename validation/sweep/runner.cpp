@@ -123,6 +123,7 @@ class Runner {
     auto part = std::make_shared<Input>();
     for (size_t position = group.first; position < group.first + group.count; ++position) {
       InputLaunch& launch = part->launches.emplace_back(plan_.inputs()[group.input].launches[position]);
+      launch.measured.reset();  // Each task copies its launches, and counters are the bulk of them.
       const auto loaded = std::make_shared<LoadedOnce>(launch.open, kDecodedBytesPerGroup / group.count);
       launch.open = [loaded] { return loaded->get(); };
     }

@@ -21,8 +21,9 @@ using namespace std::chrono_literals;
 
 constexpr int kSubmissions = 3;
 constexpr int kFailedPollsInARow = 10;
-constexpr std::chrono::milliseconds kLongestPause =
-    30s;  // Slurm's manual asks that squeue be called sparingly.
+/// Slurm's manual asks that squeue be called sparingly.
+constexpr std::chrono::milliseconds kLongestPause = 30s;
+constexpr uint64_t kMostJobIdBytes = 1024;
 
 std::string shellQuoted(std::string_view word) {
   std::string text = "'";
@@ -30,10 +31,13 @@ std::string shellQuoted(std::string_view word) {
   return text + "'";
 }
 
-std::string markerOf(const JobArray& array, uint64_t task) {
-  return fmt::format("{}{}.done", array.filePrefix(), task);
+fs::path fileOf(const JobArray& array, std::string_view ending) {
+  return array.folder / fmt::format("{}-{}.{}", hashText(array.sweep), array.tasks, ending);
 }
-std::string jobFileOf(const JobArray& array) { return array.filePrefix() + "job"; }
+fs::path markerOf(const JobArray& array, uint64_t task) {
+  return fileOf(array, fmt::format("{}.done", task));
+}
+fs::path jobFileOf(const JobArray& array) { return fileOf(array, "job"); }
 
 std::string scriptOf(const JobArray& array, const Submission& submission) {
   std::string script = fmt::format("#!/bin/sh\ncd {} && exec", shellQuoted(fs::current_path().string()));
@@ -95,8 +99,6 @@ void awaitJob(const JobArray& array, const Submission& submission, const std::st
 
 }  // namespace
 
-std::string JobArray::filePrefix() const { return folder / fmt::format("{}-{}.", hashText(sweep), tasks); }
-
 void JobArray::markDone(uint64_t task) const { writeFile(markerOf(*this, task), ""); }
 
 std::vector<uint64_t> JobArray::unfinished() const {
@@ -112,7 +114,7 @@ void runJobArray(const JobArray& array, const Submission& submission) {
     fail("--slurm needs sbatch and squeue on the PATH; with another scheduler, use --shard");
   }
   if (fs::exists(jobFileOf(array))) {
-    const std::string job = readFile(jobFileOf(array), 1024);
+    const std::string job = readFile(jobFileOf(array), kMostJobIdBytes);
     submission.notify(fmt::format("waiting for Slurm job {}, which this sweep submitted earlier", job));
     awaitJob(array, submission, job);
   }
@@ -121,9 +123,8 @@ void runJobArray(const JobArray& array, const Submission& submission) {
     if (tasks.empty()) return;
     if (round == kSubmissions) {
       fail(
-          "Slurm tasks {} did not finish in {} tries. Their logs are in {}, which the nodes must be able to "
-          "reach, "
-          "as they must the inputs and warpsim. The same command resumes the sweep",
+          "Slurm tasks {} did not finish in {} tries. Their logs are in {}, which the nodes "
+          "must be able to reach, as they must the inputs and warpsim. The same command resumes the sweep",
           rangesOf(tasks), kSubmissions, array.folder.string());
     }
     const std::string job = submit(array, submission, tasks);

@@ -17,8 +17,6 @@ struct JobArray {
   /// A task calls this as its last step.
   void markDone(uint64_t task) const;
   std::vector<uint64_t> unfinished() const;
-  /// Where the array's own files start.
-  std::string filePrefix() const;
 };
 
 struct Submission {

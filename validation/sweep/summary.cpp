@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include <warpsim/validation/sweep/caveats.hpp>
+#include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::validation {
 namespace {

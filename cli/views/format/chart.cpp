@@ -52,7 +52,8 @@ size_t widestLabel(const Axis& axis) {
 }
 
 double roomFor(const Axis& y) {
-  return (y.title.empty() ? 14 : 32) + 6.8 * static_cast<double>(widestLabel(y));
+  constexpr double kLabelCharacterWidth = 6.8;
+  return (y.title.empty() ? 14 : 32) + kLabelCharacterWidth * static_cast<double>(widestLabel(y));
 }
 
 }  // namespace

@@ -100,8 +100,8 @@ std::string htmlPage(std::string_view title, std::string_view html) {
   return fmt::format(
       "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
       "<meta name='viewport' content='width=device-width, initial-scale=1'>\n"
-      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src "
-      "'unsafe-inline'\">\n"
+      "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; "
+      "style-src 'unsafe-inline'\">\n"
       "{}\n<style>{}</style></head>\n<body>{}\n{}<footer>warpsim {}</footer></body></html>\n",
       htmlText("title", title), kStyle, htmlText("h1", title), html, version());
 }

@@ -73,11 +73,14 @@ std::string Table::text(std::string_view indent) const {
 
 std::string Table::csv() const {
   std::string result;
-  for (const Row& line : cellsOf(*this)) {
-    for (size_t i = 0; i < line.size(); ++i) result += (i == 0 ? "" : ",") + csvCell(line[i]);
-    result += '\n';
-  }
+  for (const Row& line : cellsOf(*this)) result += csvLine(line);
   return result;
+}
+
+std::string csvLine(const std::vector<std::string>& cells) {
+  std::string line;
+  for (size_t i = 0; i < cells.size(); ++i) line += (i == 0 ? "" : ",") + csvCell(printable(cells[i]));
+  return line + '\n';
 }
 
 }  // namespace warpsim::cli

@@ -20,8 +20,10 @@ struct Table {
 
   /// With every heading empty, there is no line of headings.
   std::string text(std::string_view indent = "") const;
-  /// RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe in front.
   std::string csv() const;
 };
+
+/// RFC 4180. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csvLine(const std::vector<std::string>& cells);
 
 }  // namespace warpsim::cli

@@ -9,6 +9,9 @@
 
 namespace warpsim::cli {
 
+/// The width of text that goes to a file or a pipe.
+inline constexpr size_t kUsualColumns = 110;
+
 /// Valid UTF-8 on one line: control characters and stray bytes become \xNN.
 std::string printable(std::string_view text);
 /// The same, keeping line ends.

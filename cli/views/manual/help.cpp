@@ -15,11 +15,9 @@ namespace {
 constexpr std::string_view kPurpose =
     "simulate a CUDA GPU's SM scheduler, and explain its occupancy counters";
 constexpr std::string_view kConventions =
-    "Results go to standard output. Progress goes to standard error, on a terminal only. The exit status is "
-    "0 "
-    "when done, 1 for bad input or a failed run, and 2 for bad usage. A file that warpsim writes appears "
-    "whole "
-    "or not at all.";
+    "Results go to standard output. Progress goes to standard error, on a terminal only. "
+    "The exit status is 0 when done, 1 for bad input or a failed run, and 2 for bad usage. "
+    "A file that warpsim writes appears whole or not at all.";
 
 std::string spelling(const Option& option) {
   std::string text = option.letter == 0 ? "" : fmt::format("-{}, ", option.letter);
@@ -80,14 +78,14 @@ std::string overviewHelp(const std::vector<Command>& commands) {
     table.add({std::string(command.name), std::string(command.summary)});
   return fmt::format(
       "warpsim: {}\n\nUsage: warpsim COMMAND [OPTION]...\n       warpsim --version\n\nCommands:\n{}\n"
-      "Examples:\n  warpsim capture -o run1 -- ./app\n  warpsim run run1\n  warpsim explain "
-      "report.ncu-rep\n\n"
+      "Examples:\n  warpsim capture -o run1 -- ./app\n  warpsim run run1\n"
+      "  warpsim explain report.ncu-rep\n\n"
       "'warpsim COMMAND --help' gives a command's options and more examples.",
       kPurpose, table.text("  "));
 }
 
 std::string commandHelp(const Command& command, size_t columns) {
-  columns = std::min<size_t>(columns, 110);
+  columns = std::min(columns, kUsualColumns);
   std::string text =
       fmt::format("warpsim {}: {}\n\nUsage: {}\n\n", command.name, command.summary, synopsis(command));
   for (const std::string& paragraph : paragraphs(command)) text += wrapped(paragraph, columns) + '\n';

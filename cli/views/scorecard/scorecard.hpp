@@ -25,7 +25,11 @@ Table launchesTable(const validation::Comparison& comparison);
 std::vector<TitledTable> scorecardTables(const validation::Comparison& comparison,
                                          const validation::Scorecard& card);
 
+std::string scorecardText(const validation::Comparison& comparison, const validation::Scorecard& card,
+                          bool withLaunches);
 std::string scorecardCsv(const validation::Comparison& comparison);
+/// Without the summary.
+Json comparisonJson(const validation::Comparison& comparison);
 Json scorecardJson(const validation::Comparison& comparison, const validation::Scorecard& card);
 std::string scorecardPage(const validation::Comparison& comparison, const validation::Scorecard& card);
 

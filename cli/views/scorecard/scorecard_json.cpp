@@ -1,5 +1,7 @@
 #include <warpsim/cli/views/scorecard/scorecard.hpp>
 
+#include <utility>
+
 #include <warpsim/cli/views/kernel_json.hpp>
 
 namespace warpsim::cli {
@@ -87,15 +89,19 @@ Json summaryJson(const Scorecard& card) {
 
 }  // namespace
 
-Json scorecardJson(const Comparison& comparison, const Scorecard& card) {
-  Json inputs = Json::array(), kernels = Json::array();
+Json comparisonJson(const Comparison& comparison) {
+  Json inputs = Json::array();
+  Json kernels = Json::array();
   for (const ComparedCapture& capture : comparison.captures) inputs.push(inputJson(capture.input));
   for (const ComparedLaunch& launch : comparison.launches) kernels.push(launchJson(comparison, launch));
   return jsonDocument()
       .set("gpu", comparison.captures.front().scenario.gpu.name)
       .set("inputs", std::move(inputs))
-      .set("kernels", std::move(kernels))
-      .set("summary", summaryJson(card));
+      .set("kernels", std::move(kernels));
+}
+
+Json scorecardJson(const Comparison& comparison, const Scorecard& card) {
+  return std::move(comparisonJson(comparison).set("summary", summaryJson(card)));
 }
 
 }  // namespace warpsim::cli

@@ -120,16 +120,6 @@ Table summaryTable(const Score& score) {
   return table;
 }
 
-std::string sizeText(const Dim3& size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
-
-void appendFigures(Row& row, const std::optional<Figures>& figures) {
-  const Figures known = figures.value_or(Figures{});
-  row.push_back(known.achievedOccupancyPct ? fmt::format("{:.2f}", *known.achievedOccupancyPct) : "");
-  for (const auto& count : {known.activeCycles, known.elapsedCycles, known.warpInstructions}) {
-    row.push_back(count ? fmt::format("{:.0f}", *count) : "");
-  }
-}
-
 }  // namespace
 
 std::string scoreHeadline(const Comparison& comparison, const Score& score) {
@@ -163,31 +153,12 @@ std::vector<TitledTable> scorecardTables(const Comparison& comparison, const Sco
   return tables;
 }
 
-std::string scorecardCsv(const Comparison& comparison) {
-  Table table{
-      {"launch", "kernel", "part", "library", "wgmma", "grid", "block", "theoretical_pct", "wave_model_pct"}};
-  for (const std::string side : {"measured_", "simulated_"}) {
-    append(table.headings, {side + "occupancy_pct", side + "active_cycles", side + "elapsed_cycles",
-                            side + "warp_instructions"});
+std::string scorecardText(const Comparison& comparison, const Scorecard& card, bool withLaunches) {
+  std::string text = withLaunches ? launchesTable(comparison).text() : "";
+  for (const TitledTable& titled : scorecardTables(comparison, card)) {
+    text += (text.empty() ? "" : "\n") + printable(titled.title) + "\n" + titled.table.text("  ");
   }
-  table.headings.push_back("failure");
-  for (const ComparedLaunch& launch : comparison.launches) {
-    const Shape& shape = launch.replayed.shape;
-    Row row{launchLabel(comparison, launch),
-            launch.function,
-            std::string(partName(launch.part)),
-            launch.library ? "yes" : "no",
-            launch.wgmma ? "yes" : "no",
-            sizeText(shape.grid),
-            sizeText(shape.block),
-            decimal(launch.theoreticalPct),
-            decimal(launch.waveModelPct)};
-    appendFigures(row, launch.measured);
-    appendFigures(row, launch.replayed.simulated);
-    row.push_back(launch.replayed.failure);
-    table.add(std::move(row));
-  }
-  return table.csv();
+  return text;
 }
 
 }  // namespace warpsim::cli

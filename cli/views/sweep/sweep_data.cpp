@@ -2,12 +2,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cmath>
+#include <utility>
 
-#include <warpsim/base/hash.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/cli/console.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
 #include <warpsim/cli/views/sweep/sweep_report.hpp>
 
@@ -57,8 +55,8 @@ Json launchJson(const LaunchAtPoint& at) {
                                 .simulated = at.outcome.simulated,
                                 .failure = at.outcome.failure,
                                 .notes = at.outcome.notes};
-  InputLaunch unmeasured = at.launch;  // The counters are of another GPU than this point's.
-  unmeasured.measured.reset();
+  // The counters are of another GPU than this point's.
+  const InputLaunch unmeasured{static_cast<const traces::Launch&>(at.launch), at.launch.index};
   Json json = kernelJson(at.scenario.gpu, unmeasured, replayed);
   json.set("input", at.input).set("speedup", at.speedup);
   if (!at.outcome.simulated) return json;
@@ -126,22 +124,23 @@ std::vector<std::string> csvCells(const SweepReport& report, const PointSummary&
 }  // namespace
 
 std::string sweepCsv(const SweepReport& report) {
-  Table table;
-  for (const SweepAxis& axis : report.axes) table.headings.push_back(axis.key);
-  if (report.axes.empty()) table.headings.push_back("set");
-  table.headings.insert(table.headings.end(),
-                        {"input", "launch", "name", "weight", "theoretical_occupancy_pct"});
-  for (const FigureName& name : kFigureNames) table.headings.emplace_back(name.key);
-  table.headings.insert(table.headings.end(), {"bound_by", "speedup", "point_speedup",
-                                               "point_geomean_speedup", "error", "point_caveats"});
+  std::vector<std::string> headings;
+  for (const SweepAxis& axis : report.axes) headings.push_back(axis.key);
+  if (report.axes.empty()) headings.emplace_back("set");
+  headings.insert(headings.end(), {"input", "launch", "name", "weight", "theoretical_occupancy_pct"});
+  for (const FigureName& name : kFigureNames) headings.emplace_back(name.key);
+  headings.insert(headings.end(), {"bound_by", "speedup", "point_speedup", "point_geomean_speedup", "error",
+                                   "point_caveats"});
+  // Line by line, since a Table of a million rows would take gigabytes.
+  std::string csv = csvLine(headings);
   for (const PointSummary& point : report.summary.points) {
     forEachLaunch(report, point.point,
-                  [&](const LaunchAtPoint& at) { table.add(csvCells(report, point, at)); });
+                  [&](const LaunchAtPoint& at) { csv += csvLine(csvCells(report, point, at)); });
   }
-  return table.csv();
+  return csv;
 }
 
-void printSweepJson(const SweepReport& report) {
+void writeSweepJson(const SweepReport& report, const std::function<void(std::string_view)>& write) {
   Json inputs = Json::array();
   for (const Input& input : report.plan.inputs()) inputs.push(inputJson(input));
   Json document = jsonDocument();
@@ -151,11 +150,11 @@ void printSweepJson(const SweepReport& report) {
   if (report.axes.empty()) document.set("sensitivity", rankingJson(report.ranking));
   const std::string opening = document.set("baseline", pointJson(report, report.summary.baseline)).text();
 
-  print("{},\n  \"points\": [", opening.substr(0, opening.rfind("\n}")));
-  for (const PointSummary& point : report.summary.points) {
-    print("{}{}", &point == report.summary.points.data() ? "\n" : ",", pointJson(report, point).text());
-  }
-  printText("]}\n");
+  write(opening.substr(0, opening.rfind("\n}")) + ",\n  \"points\": [");
+  const char* separator = "\n";
+  for (const PointSummary& point : report.summary.points)
+    write(std::exchange(separator, ",") + pointJson(report, point).text());
+  write("]}\n");
 }
 
 }  // namespace warpsim::cli

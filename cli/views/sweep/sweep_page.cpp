@@ -9,7 +9,7 @@
 #include <warpsim/cli/views/format/html.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/sweep/sweep_report.hpp>
-#include <warpsim/validation/sweep/scaling.hpp>
+#include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::cli {
 namespace {

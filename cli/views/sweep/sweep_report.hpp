@@ -1,7 +1,10 @@
 // What the views of a sweep show.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <warpsim/cli/views/format/table.hpp>
@@ -17,7 +20,7 @@ struct SweepReport {
   std::vector<validation::Sensitivity> ranking;
 };
 
-/// "h100 with sm.max_warps=96: 12.3 us"
+/// "h100 with sm.max_warps=96, takes 12.3 us at ..."
 std::string baselineText(const SweepReport& report);
 /// A row for each point, or in the sensitivity view for each resource.
 Table sweepTable(const SweepReport& report);
@@ -27,11 +30,11 @@ std::vector<std::string> sweepFootnotes(const SweepReport& report);
 std::string settingsText(const validation::PointSettings& settings);
 std::string speedupText(std::optional<double> speedup);
 
-std::string sweepText(const SweepReport& report);
+std::string sweepText(const SweepReport& report, size_t columns);
 /// A row for each launch at each point.
 std::string sweepCsv(const SweepReport& report);
 std::string sweepPage(const SweepReport& report);
-/// Prints a point at a time, since the whole can take gigabytes.
-void printSweepJson(const SweepReport& report);
+/// Hands over a point at a time, since the whole can take gigabytes.
+void writeSweepJson(const SweepReport& report, const std::function<void(std::string_view)>& write);
 
 }  // namespace warpsim::cli

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <set>
 
-#include <warpsim/cli/console.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/sweep/sweep_report.hpp>
 
@@ -131,12 +130,12 @@ std::vector<std::string> sweepFootnotes(const SweepReport& report) {
   return footnotes;
 }
 
-std::string sweepText(const SweepReport& report) {
-  std::string text = wrapped(printable("The baseline, " + baselineText(report)), outputColumns());
+std::string sweepText(const SweepReport& report, size_t columns) {
+  std::string text = wrapped(printable("The baseline, " + baselineText(report)), columns);
   text += '\n' + sweepTable(report).text();
   const std::vector<std::string> footnotes = sweepFootnotes(report);
   if (!footnotes.empty()) text += '\n';
-  for (const std::string& footnote : footnotes) text += wrapped(printable(footnote), outputColumns());
+  for (const std::string& footnote : footnotes) text += wrapped(printable(footnote), columns);
   return text;
 }
 

@@ -1,9 +1,10 @@
-#include <warpsim/validation/sweep/scaling.hpp>
+#include <warpsim/validation/multiples.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <string>
 #include <vector>
 
 #include <warpsim/base/text.hpp>
@@ -34,8 +35,8 @@ class Scaler final : public arch::ParameterVisitor {
 
  private:
   std::string whole(uint32_t value) const {
-    return fmt::format("{:.0f}",
-                       std::abs(std::ceil(value * factor_ - 1e-6)));  // 1.1 x 10 is 11, and 0 has no sign.
+    constexpr double kRoundingError = 1e-6;                                               // 1.1 x 10 is 11.
+    return fmt::format("{:.0f}", std::abs(std::ceil(value * factor_ - kRoundingError)));  // 0 has no sign.
   }
 
   std::string_view key_;

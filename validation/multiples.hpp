@@ -1,3 +1,4 @@
+// Values such as "2x": a multiple of what the GPU has.
 #pragma once
 
 #include <optional>

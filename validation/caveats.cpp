@@ -1,4 +1,4 @@
-#include <warpsim/validation/sweep/caveats.hpp>
+#include <warpsim/validation/caveats.hpp>
 
 #include <fmt/format.h>
 
@@ -32,9 +32,8 @@ std::optional<std::string> gridCaveat(const arch::Gpu& recorded, const Shape& sh
         sms);
   }
   if (sized && perSm == ceiling && blocksPerSm(scenario.gpu, scenario.launch.applyTo(shape)) != ceiling) {
-    return "The grid exactly fills the GPU that it was recorded on, as a persistent kernel's does: the "
-           "program "
-           "would resize it for another number of blocks per SM, while the replay keeps it.";
+    return "The grid exactly fills the GPU that it was recorded on, as a persistent kernel's does: "
+           "the program would resize it for another number of blocks per SM, while the replay keeps it.";
   }
   return std::nullopt;
 }
