@@ -105,7 +105,7 @@ void runOnSlurm(const Arguments& arguments, const SweepPlan& plan, const fs::pat
   }
   submission.command.insert(submission.command.end(),
                             {fmt::format("--jobs={}", jobs), "--state=" + state.string(), "--array-task"});
-  fs::create_directories(state);
+  createFolder(state);
   const uint64_t tasks =
       std::min<uint64_t>(arguments.count("tasks", 1).value_or(kUsualArrayTasks), plan.baseline());
   runJobArray({state, plan.hash(), tasks}, submission);
