@@ -58,6 +58,12 @@ void WarpRecorder::value(uint32_t instruction, uint64_t number) {
   append(seriesAt(siteOf(instruction, Operand::Value)), number, 0);
 }
 
+uint64_t WarpRecorder::heldBytes() const {
+  uint64_t bytes = folded_.size() * sizeof(Step) + patterns_.offsetCount() * sizeof(int64_t);
+  for (const OpenSeries& open : series()) bytes += open.closed.size() * sizeof(Run);
+  return bytes;
+}
+
 void WarpRecorder::clear() {
   folded_.clear();
   pending_.clear();

@@ -24,6 +24,8 @@ class WarpRecorder {
   void value(uint32_t instruction, uint64_t number);
 
   uint64_t instructions() const { return instructions_; }
+  /// About the memory that the folded warp takes.
+  uint64_t heldBytes() const;
   /// Forgets the warp and keeps the memory, for the next one.
   void clear();
 

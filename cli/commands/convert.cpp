@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
+#include <functional>
+#include <mutex>
 
+#include <warpsim/base/files.hpp>
 #include <warpsim/base/parallel.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
@@ -27,10 +30,8 @@ using validation::InputLaunch;
 /// A new folder that is emptied again unless it is kept, so that a failed conversion can be run anew.
 class OutputFolder {
  public:
-  explicit OutputFolder(fs::path path) : path_(std::move(path)) {
-    std::error_code error;
-    created_ = fs::create_directories(path_, error);
-    if (error) fail("cannot create {}: {}", path_.string(), error.message());
+  explicit OutputFolder(fs::path path) : path_(std::move(path)), created_(!fs::exists(path_)) {
+    createFolder(path_);
     if (!fs::is_empty(path_))
       fail("{} is not empty: name another folder, or remove this one", path_.string());
   }
@@ -48,18 +49,16 @@ class OutputFolder {
 
  private:
   fs::path path_;
-  bool created_ = false;
+  bool created_;
   bool kept_ = false;
 };
 
-template <class Work>
-auto mapLaunches(const Input& input, unsigned jobs, Work work) {
+void forEachLaunch(const Input& input, unsigned jobs, const std::function<void(const InputLaunch&)>& work) {
   ProgressBar bar("converting");
   std::atomic<size_t> done = 0;
-  return parallelMap(input.launches.size(), jobs, [&](size_t position) {
-    auto result = work(input.launches[position]);
+  parallelFor(input.launches.size(), jobs, [&](size_t position) {
+    work(input.launches[position]);
     bar.show(static_cast<double>(++done) / static_cast<double>(input.launches.size()));
-    return result;
   });
 }
 
@@ -84,30 +83,33 @@ void writeTraceFile(const Input& input, const fs::path& path) {
 void writeCapture(const Input& input, const fs::path& folder, unsigned jobs) {
   OutputFolder output(folder);
   traces::ManifestWriter manifest(folder);
-  const auto saved = mapLaunches(input, jobs, [&](const InputLaunch& launch) {
-    return save(launch, manifest.tracePath(launch.index), traces::ProgramPlace::Beside);
-  });
-  for (size_t position = 0; position < saved.size(); ++position) {
-    const InputLaunch& launch = input.launches[position];
-    manifest.addLaunch(launch.index, saved[position]);
+  std::mutex manifestMutex;
+  forEachLaunch(input, jobs, [&](const InputLaunch& launch) {
+    const traces::LaunchInfo info =
+        save(launch, manifest.tracePath(launch.index), traces::ProgramPlace::Beside);
+    // Listed at once, so that Ctrl-C leaves a capture of the finished launches.
+    const std::lock_guard lock(manifestMutex);
+    manifest.addLaunch(launch.index, info);
     for (uint64_t copy = 1; copy < launch.weight; ++copy) manifest.addRepeat(launch.index);
-  }
+  });
   manifest.finish();
   output.keep();
 }
 
 void writeAccelSim(const Input& input, const fs::path& folder, unsigned jobs, std::optional<uint32_t> sass) {
   OutputFolder output(folder);
-  const auto architectures = mapLaunches(input, jobs, [&](const InputLaunch& launch) {
-    return traces::exportAccelSimKernel(launch, folder, {launch.index + 1, sass});
+  std::atomic<uint32_t> tooNew = 0;
+  forEachLaunch(input, jobs, [&](const InputLaunch& launch) {
+    const uint32_t architecture = traces::exportAccelSimKernel(launch, folder, {launch.index + 1, sass});
+    if (architecture > traces::kNewestOfAccelSim1) tooNew = architecture;
   });
   std::vector<uint64_t> ids;
   for (const InputLaunch& launch : input.launches) ids.push_back(launch.index + 1);
   traces::writeAccelSimList(folder, ids);
   output.keep();
-  if (const uint32_t newest = std::ranges::max(architectures); newest > traces::kNewestOfAccelSim1) {
-    printNotice(
-        fmt::format("Accel-Sim 1.x does not read sm_{} code; for that version, add --sass 80", newest));
+  if (tooNew != 0) {
+    printNotice(fmt::format("Accel-Sim 1.x does not read sm_{} code; for that version, add --sass 80",
+                            tooNew.load()));
   }
   if (std::ranges::any_of(input.launches, [](const InputLaunch& launch) { return launch.weight > 1; })) {
     printNotice("Accel-Sim's format has no weights: a launch that stands for many is listed once");

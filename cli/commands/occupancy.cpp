@@ -20,18 +20,17 @@ namespace {
 using validation::ResourceUsage;
 
 constexpr uint64_t kLargestLog = 1 << 30;
-
-uint32_t countFrom(std::string_view option, std::string_view text, uint32_t least = 0) {
-  try {
-    return static_cast<uint32_t>(countWithin(text, least, INT32_MAX));
-  } catch (const Error& error) {
-    failUsage("--{}: {}", option, error.what());
-  }
-}
+/// CUDA's own attribute for the carve-out is a percentage.
+constexpr uint32_t kLargestPercentage = 100;
 
 std::optional<uint32_t> countOf(const Arguments& arguments, std::string_view option) {
   const auto text = arguments.text(option);
-  return text ? std::optional(countFrom(option, *text)) : std::nullopt;
+  if (!text) return std::nullopt;
+  try {
+    return static_cast<uint32_t>(countWithin(*text, 0, INT32_MAX));
+  } catch (const Error& error) {
+    failUsage("--{}: {}", option, error.what());
+  }
 }
 
 /// "256" or "16x16".
@@ -41,7 +40,11 @@ Dim3 sizeOf(const Arguments& arguments, std::string_view option) {
   size_t begin = 0;
   for (uint32_t& side : sides) {
     const size_t end = &side == &sides.back() ? std::string::npos : text.find('x', begin);
-    side = countFrom(option, text.substr(begin, end - begin), 1);
+    const uint64_t count = parseCount(text.substr(begin, end - begin)).value_or(0);
+    if (count == 0 || count > INT32_MAX)
+      failUsage("--{}: expected N, XxY or XxYxZ, each from 1 to {}, not {}", option, INT32_MAX,
+                quotedInput(text));
+    side = static_cast<uint32_t>(count);
     if (end == std::string::npos) break;
     begin = end + 1;
   }
@@ -113,6 +116,11 @@ int showOccupancy(const Arguments& arguments) {
   const std::vector<ResourceUsage> usages = usagesOf(arguments);
   const arch::Gpu gpu = gpuOf(arguments, usages);
   const std::vector<AskedKernel> kernels = selectKernels(arguments, usages, gpu);
+  if (const uint32_t bytes = countOf(arguments, "carveout").value_or(0);
+      bytes > 0 && bytes <= kLargestPercentage) {
+    printNotice(fmt::format("--carveout takes bytes; for {}% of this GPU's shared memory, give {}", bytes,
+                            uint64_t{gpu.sm.sharedBytes} * bytes / kLargestPercentage));
+  }
   if (arguments.has("json")) {
     Json all = Json::array();
     for (const AskedKernel& kernel : kernels) all.push(occupancyJson(gpu, kernel));
@@ -138,11 +146,11 @@ Command occupancyCommand() {
       .summary = "calculate how many blocks fit on an SM, and why",
       .description =
           "Prints each limit, the one that binds, what rounding wastes, the smallest change that gains a "
-          "block, and the "
-          "staircases over block size, registers and shared memory.\n"
+          "block, and the staircases over block size, registers and shared memory.\n"
           "FILE is the output of 'nvcc -Xptxas -v' or of 'cuobjdump --dump-resource-usage', or - for "
-          "standard input. It "
-          "gives each kernel's registers, static shared memory and barriers, and the GPU's generation.",
+          "standard input. It gives each kernel's registers, static shared memory and barriers, and the "
+          "GPU's "
+          "generation.",
       .operands = {"[FILE]", 0, 1},
       .options =
           {kGpuOption,

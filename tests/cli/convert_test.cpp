@@ -115,3 +115,27 @@ TEST_CASE(
   CHECK_THAT(sandbox.warpsim({"convert", "text", "-o", "back", "--to", "accelsim"}).err,
              containsText("--sass 80"));
 }
+
+TEST_CASE("convert: a full disk leaves nothing") {
+  const Sandbox sandbox;
+  const std::string output = GENERATE("out", "out --to accelsim", "out.wst");
+  sandbox.write("k.yaml", "grid: 64\nblock: 64\nbody:\n- load: a[random(1M, id)]\n");
+  const Outcome outcome = sandbox.shell("(ulimit -f 2; warpsim convert k.yaml -o " + output + "); ls -A");
+  CHECK_THAT(outcome.err, containsText("cannot write"));
+  CHECK(outcome.out == "k.yaml\n");
+}
+
+TEST_CASE("convert: a signal leaves the finished launches, as an interrupted capture") {
+  const Sandbox sandbox;
+  sandbox.write("k.yaml",
+                "gpu: h100\nblock: 32\nbody:\n- load: a[random(9, id)]\nlaunches: [grid: 1, grid: 2e9]\n");
+  sandbox.shell(
+      "warpsim convert k.yaml -o out --jobs 1 & "
+      "for try in {1..600}; do grep -qs '\"launch\"' out/capture.jsonl && break; sleep 0.05; done; kill $!; "
+      "wait");
+  const warpsim::traces::Capture capture = warpsim::traces::openCapture(sandbox.path("out"));
+  CHECK_FALSE(capture.complete);
+  REQUIRE(capture.launches.size() == 1);
+  CHECK(capture.launches[0].open().warpInstructions == 2);
+  CHECK(sandbox.shell("find out -name '*.partial'").out.empty());
+}

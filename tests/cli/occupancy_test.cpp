@@ -63,6 +63,11 @@ TEST_CASE("occupancy refuses what it cannot answer") {
   CHECK_THAT(outcome.err, containsText(message));
 }
 
+TEST_CASE("a carve-out that looks like a percentage gets its bytes") {
+  CHECK_THAT(Sandbox().shell("warpsim occupancy --gpu h100 --block 32 --regs 8 --carveout 50").err,
+             containsText("for 50% of this GPU's shared memory, give 116736"));
+}
+
 TEST_CASE("gpus prints a file that --gpu reads back") {
   CHECK(kernelsOf("warpsim gpus gtx480 --set sm.max_blocks=5 > few.yaml && warpsim occupancy --gpu few.yaml "
                   "--block 32 --regs 8")

@@ -4,11 +4,14 @@
 #include <vector>
 
 #include <warpsim/traces/accelsim/warp_reader.hpp>
+#include <warpsim/traces/limits.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {
 
 constexpr uint64_t kMaxOmittedWarps = 1 << 22;
+constexpr uint64_t kMaxBlockBytes = 4 * kMaxPartBytes;
+constexpr uint64_t kLinesBetweenChecks = 1 << 16;
 
 class BlockReader {
  public:
@@ -25,7 +28,7 @@ class BlockReader {
       if (*line == "#BEGIN_TB") {
         readBlock();
       } else if (!line->starts_with('#')) {
-        if (blocks_ > 0) fail("expected #BEGIN_TB, found {:?}", line->substr(0, 40));
+        if (blocks_ > 0) fail("expected #BEGIN_TB, found {}", quotedInput(*line));
         fail(
             "this trace is not grouped by block: run Accel-Sim's post-traces-processing, and give its "
             "kernelslist.g");
@@ -65,7 +68,7 @@ class BlockReader {
         cluster_ = {std::max(cluster_.x, place.x + 1), std::max(cluster_.y, place.y + 1),
                     std::max(cluster_.z, place.z + 1)};
       } else if (!key.starts_with("cluster")) {
-        fail("expected a warp or #END_TB, found {:?}", line.substr(0, 40));
+        fail("expected a warp or #END_TB, found {}", quotedInput(line));
       }
     }
     writer_.addBlock(warps_);
@@ -89,8 +92,18 @@ class BlockReader {
         fail("the warp ends after {} of the {} instructions that it announced", done, count);
       }
       warpReader_.readLine(line, warp);
+      if (++instructionLines_ % kLinesBetweenChecks == 0) checkBlockSize();
     }
     warpReader_.endWarp(warp);
+  }
+
+  /// A block is held whole, and a small packed file can hold one of any size.
+  void checkBlockSize() const {
+    uint64_t bytes = 0;
+    for (const WarpRecorder& warp : warps_) bytes += warp.heldBytes();
+    if (bytes > kMaxBlockBytes)
+      fail("one block's irregular paths and addresses take more than the limit of {} MiB",
+           kMaxBlockBytes >> 20);
   }
 
   /// The tracer leaves out a block that recorded nothing. At the end, that cannot be told from a cut.
@@ -108,6 +121,7 @@ class BlockReader {
   WarpReader warpReader_;
   std::vector<WarpRecorder> warps_;
   uint64_t blocks_ = 0;
+  uint64_t instructionLines_ = 0;
   bool sawLastBlock_ = false;
   Dim3 cluster_;
 };

@@ -6,6 +6,7 @@
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/traces/accelsim/warp_writer.hpp>
+#include <warpsim/traces/block_order.hpp>
 
 namespace warpsim::traces {
 namespace {
@@ -13,21 +14,6 @@ namespace {
 constexpr uint32_t kArchitectureOfDescriptions = 80;  // They name none, and it has all of their steps.
 
 std::string tripleText(const Dim3& triple) { return fmt::format("{},{},{}", triple.x, triple.y, triple.z); }
-
-Dim3 placeAt(uint64_t index, const Dim3& extent) {
-  return {static_cast<uint32_t>(index % extent.x), static_cast<uint32_t>(index / extent.x % extent.y),
-          static_cast<uint32_t>(index / extent.x / extent.y)};
-}
-
-/// Blocks come cluster by cluster.
-Dim3 blockPlace(uint64_t index, const Shape& shape) {
-  const Dim3& size = shape.cluster;
-  const Dim3 clusters{divideUp(shape.grid.x, size.x), divideUp(shape.grid.y, size.y),
-                      divideUp(shape.grid.z, size.z)};
-  const Dim3 cluster = placeAt(index / size.count(), clusters);
-  const Dim3 within = placeAt(index % size.count(), size);
-  return {cluster.x * size.x + within.x, cluster.y * size.y + within.y, cluster.z * size.z + within.z};
-}
 
 uint32_t architectureOf(const Trace& trace, const AccelSimExport& options) {
   const uint32_t own = trace.program->architecture;
@@ -41,11 +27,11 @@ std::string headerText(const LaunchInfo& info, const Trace& trace, const AccelSi
       name, [](unsigned char letter) { return letter < ' '; }, ' ');
   return fmt::format(
       "-kernel name = {}\n-kernel id = {}\n-grid dim = ({})\n-block dim = ({})\n-shmem = {}\n-nregs = {}\n"
-      "-binary version = {}\n-cuda stream id = 0\n-shmem base_addr = {:#018x}\n-local mem base_addr = "
-      "{:#018x}\n"
+      "-binary version = {}\n-cuda stream id = 0\n"
+      "-shmem base_addr = {:#018x}\n-local mem base_addr = {:#018x}\n"
       "-nvbit version = none\n-accelsim tracer version = 5\n-enable lineinfo = {:d}\n\n"
-      "#traces format = [line] PC mask count [destination] opcode count [sources] width [mode addresses] "
-      "immediate\n",
+      "#traces format = [line] PC mask count [destination] opcode count [sources] "
+      "width [mode addresses] immediate\n",
       name, options.id, tripleText(trace.shape.grid), tripleText(trace.shape.block),
       trace.shape.sharedBytes(), trace.shape.registers, architectureOf(trace, options),
       accelsim::kSharedWindow, accelsim::kLocalWindow, lineNumbers);
@@ -55,7 +41,7 @@ void writeBlocks(const Chunk& chunk, const Shape& shape, accelsim::WarpWriter& w
   const uint32_t warps = shape.warpsPerBlock();
   for (uint64_t block = 0; block < chunk.blocks; ++block) {
     writer.writeText(fmt::format("\n#BEGIN_TB\n\nthread block = {}\n",
-                                 tripleText(blockPlace(chunk.firstBlock + block, shape))));
+                                 tripleText(blockAt(chunk.firstBlock + block, shape))));
     for (uint32_t warp = 0; warp < warps; ++warp) {
       writer.writeText(fmt::format("\nwarp = {}\n", warp));
       writer.writeWarp(chunk, chunk.warps[block * warps + warp]);

@@ -7,6 +7,7 @@
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
+#include <warpsim/base/text.hpp>
 #include <warpsim/traces/accelsim/block_reader.hpp>
 #include <warpsim/traces/accelsim/header.hpp>
 #include <warpsim/traces/trace_writer.hpp>
@@ -90,15 +91,16 @@ std::vector<fs::path> listedKernels(const fs::path& list) {
   return readLines(openFile(list), [&](LineReader& lines) {
     std::vector<fs::path> kernels;
     while (const auto line = lines.next()) {
-      if (!line->starts_with("kernel") && !namesKernelFile(*line))
-        continue;  // Copies and other host commands.
+      const bool isHostCommand = !line->starts_with("kernel") && !namesKernelFile(*line);
+      if (isHostCommand) continue;
       fs::path path = list.parent_path() / *line;
       std::error_code unreadable;
       if (!fs::exists(path, unreadable)) path += ".xz";  // Packed after the list was written.
-      if (!fs::exists(path, unreadable)) fail("{:?} is listed, but no such file is beside the list", *line);
+      if (!fs::exists(path, unreadable))
+        fail("{} is listed, but no such file is beside the list", quotedInput(*line));
       kernels.push_back(path);
     }
-    if (kernels.empty()) fail("the list names no kernel file (such as kernel-1.traceg) in ASCII or UTF-8");
+    if (kernels.empty()) fail("the list names no kernel file (such as kernel-1.traceg)");
     return kernels;
   });
 }

@@ -23,7 +23,7 @@ std::vector<std::optional<Register>> readRegisters(Tokens& tokens, const char* w
   std::vector<std::optional<Register>> registers(tokens.decimal(what, kMaxListed));
   for (auto& known : registers) {
     const std::string_view name = tokens.word("a register");
-    if (name.find_first_of("RUP") != 0) fail("expected a register, found {:?}", name.substr(0, 40));
+    if (name.find_first_of("RUP") != 0) fail("expected a register, found {}", quotedInput(name));
     if (!isAmong(name, {"R255", "UR63", "P7", "UP7"})) known = parseRegister(name);
   }
   return registers;
@@ -75,7 +75,7 @@ ListedInstruction readInstruction(Tokens& tokens, uint32_t tracerVersion) {
   auto destinations = readRegisters(tokens, "the number of destinations");
   const std::string_view opcode = tokens.word("an opcode");
   if (opcode.size() > kMaxOpcodeLetters || opcode[0] < 'A' || opcode[0] > 'Z') {
-    fail("expected an opcode, found {:?}", opcode.substr(0, 40));
+    fail("expected an opcode, found {}", quotedInput(opcode));
   }
   auto sources = readRegisters(tokens, "the number of sources");
   if (destinations.empty() && !sources.empty() && hidesDestination(mnemonicOf(opcode))) {

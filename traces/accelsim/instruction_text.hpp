@@ -11,6 +11,9 @@
 
 namespace warpsim::traces::accelsim {
 
+/// How the addresses after the width are written.
+enum class AddressMode : uint8_t { List, Stride, Deltas, BulkList, BulkDeltas };
+
 inline bool isAmong(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
 }

@@ -40,10 +40,19 @@ ProgramBuilder::ProgramBuilder(const Header& header)
   if (header.hasLineNumbers) program_.files = {"source"};  // The trace does not name the file.
 }
 
-const KnownLine& ProgramBuilder::identifyByText(uint32_t pc, uint32_t sourceLine, Tokens& tokens) {
+const KnownLine& ProgramBuilder::identifyElsewhere(uint32_t pc, uint32_t sourceLine, Tokens& tokens) {
+  if (!lines_.empty() && skips(lines_[latest_].follower, pc, tokens))
+    return lines_[latest_ = lines_[latest_].follower];
+  const std::optional<uint32_t> index = indexByText(pc, sourceLine, tokens);
+  if (!index) return marker_;
+  lines_[latest_].follower = *index;
+  return lines_[latest_ = *index];
+}
+
+std::optional<uint32_t> ProgramBuilder::indexByText(uint32_t pc, uint32_t sourceLine, Tokens& tokens) {
   const std::string_view rest = tokens.rest();
   auto [instruction, width] = readInstruction(tokens, tracerVersion_);
-  if (instruction.opcode.starts_with("REPLAY_")) return marker_;
+  if (instruction.opcode.starts_with("REPLAY_")) return std::nullopt;
   const std::string_view text = trimmed(rest.substr(0, rest.size() - tokens.rest().size()));
 
   // An export does not know the width of an access without lanes, so the width is no part of the identity.
@@ -51,9 +60,9 @@ const KnownLine& ProgramBuilder::identifyByText(uint32_t pc, uint32_t sourceLine
   const auto [entry, isNew] = indices_.try_emplace(fmt::format("{} {} {}", pc, withoutWidth, width > 0));
   if (isNew) entry->second = claimIndex(pc);
   const uint32_t index = entry->second;
-  lines_[index] = {.text = std::string(text), .pc = pc, .index = index};
+  lines_[index] = {.text = std::string(text), .pc = pc, .index = index, .follower = lines_[index].follower};
   if (width > 0) describeAccess(lines_[index], instruction.opcode, width);
-  if (!isNew) return lines_[index];
+  if (!isNew) return index;
 
   instruction.pc = pc;
   instruction.line = sourceLine;
@@ -62,7 +71,7 @@ const KnownLine& ProgramBuilder::identifyByText(uint32_t pc, uint32_t sourceLine
   }
   completeRegisters(instruction);
   program_.instructions[index] = std::move(instruction);
-  return lines_[index];
+  return index;
 }
 
 uint32_t ProgramBuilder::claimIndex(uint32_t pc) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -21,6 +22,7 @@ struct KnownLine {
   std::string text;  ///< From the destination count to the width. Empty for a gap in the program.
   uint32_t pc = 0;
   uint32_t index = 0;
+  uint32_t follower = 0;  ///< The latest instruction that came next and was not in its slot.
   uint32_t bytes = 0;
   Space space = Space::Global;
   Tail tail = Tail::Nothing;
@@ -32,12 +34,8 @@ class ProgramBuilder {
 
   /// Reads a line from its destination count to its width. The result lasts until the next call.
   const KnownLine& identify(uint32_t pc, uint32_t sourceLine, Tokens& tokens) {
-    const size_t slot = slotOf(pc);
-    if (slot < lines_.size() && lines_[slot].pc == pc && !lines_[slot].text.empty() &&
-        tokens.skip(lines_[slot].text)) {
-      return lines_[slot];
-    }
-    return identifyByText(pc, sourceLine, tokens);
+    if (const size_t slot = slotOf(pc); skips(slot, pc, tokens)) return lines_[latest_ = slot];
+    return identifyElsewhere(pc, sourceLine, tokens);
   }
 
   std::shared_ptr<const Program> finish();
@@ -49,7 +47,14 @@ class ProgramBuilder {
     const uint32_t word = pc / 8;
     return word - word / groupWords_ - (word % groupWords_ != 0);
   }
-  const KnownLine& identifyByText(uint32_t pc, uint32_t sourceLine, Tokens& tokens);
+  /// Passes over the text if it is that of the instruction at `index`.
+  bool skips(size_t index, uint32_t pc, Tokens& tokens) const {
+    return index < lines_.size() && lines_[index].pc == pc && !lines_[index].text.empty() &&
+           tokens.skip(lines_[index].text);
+  }
+  const KnownLine& identifyElsewhere(uint32_t pc, uint32_t sourceLine, Tokens& tokens);
+  /// Nothing for a marker.
+  std::optional<uint32_t> indexByText(uint32_t pc, uint32_t sourceLine, Tokens& tokens);
   uint32_t claimIndex(uint32_t pc);
 
   uint32_t tracerVersion_;
@@ -58,6 +63,7 @@ class ProgramBuilder {
   std::vector<KnownLine> lines_;  ///< One per instruction.
   /// PCs start anew in each function, so some instructions are not in their slots. By PC and text.
   std::unordered_map<std::string, uint32_t> indices_;
+  size_t latest_ = 0;
   const KnownLine marker_{.tail = Tail::NoInstruction};
 };
 

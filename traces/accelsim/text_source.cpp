@@ -67,13 +67,23 @@ TextSource unpack(const PackedFile& file) {
   return [decoder = std::make_shared<XzDecoder>(readPieces(file))] { return decoder->next(); };
 }
 
+/// The first line shows how the file was saved.
+std::string_view checkedFirstLine(std::string_view line) {
+  if (line.find('\0') != std::string_view::npos)
+    fail("this is not ASCII text: a packed trace's name must end in .xz or .tracez, and UTF-16 is not read");
+  if (trimmed(line).find('\r') != std::string_view::npos)
+    fail("lines must end in LF or CRLF, not in CR alone");
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line;
+}
+
 }  // namespace
 
 LineReader::LineReader(const PackedFile& file) : name_(file.name), source_(unpack(file)) {}
 
 std::optional<std::string_view> LineReader::next() {
   while (auto line = nextRaw()) {
-    if (++number_ == 1 && line->starts_with(kByteOrderMark)) line->remove_prefix(kByteOrderMark.size());
+    if (++number_ == 1) line = checkedFirstLine(*line);
     if (const std::string_view content = trimmed(*line); !content.empty()) return content;
   }
   return std::nullopt;

@@ -1,19 +1,18 @@
 // The words and numbers of one line. The importer spends most of its time here.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/text.hpp>
 
 namespace warpsim::traces::accelsim {
 
 constexpr bool isSpace(char letter) { return letter == ' ' || letter == '\t' || letter == '\r'; }
 
+/// Inline, unlike trimBlanks, since every line passes through it.
 constexpr std::string_view trimmed(std::string_view text) {
   while (!text.empty() && isSpace(text.back())) text.remove_suffix(1);
   while (!text.empty() && isSpace(text.front())) text.remove_prefix(1);
@@ -87,7 +86,7 @@ class Tokens {
 
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(const char* what) const {
     if (done()) fail("the line ends where {} should be", what);
-    fail("expected {}, found {:?}", what, rest().substr(0, std::min<size_t>(rest().find(' '), 40)));
+    fail("expected {}, found {}", what, quotedInput(rest().substr(0, rest().find(' '))));
   }
 
   const char* next_;

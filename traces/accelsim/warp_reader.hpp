@@ -4,12 +4,11 @@
 #include <memory>
 #include <string_view>
 
+#include <warpsim/traces/accelsim/instruction_text.hpp>
 #include <warpsim/traces/accelsim/program_builder.hpp>
 #include <warpsim/traces/warp_recorder.hpp>
 
 namespace warpsim::traces::accelsim {
-
-enum class AddressMode : uint8_t { List, Stride, Deltas, BulkList, BulkDeltas };
 
 class WarpReader {
  public:

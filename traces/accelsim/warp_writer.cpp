@@ -8,10 +8,10 @@
 #include <bit>
 #include <cstdlib>
 
+#include <warpsim/base/bits.hpp>
 #include <warpsim/base/shape.hpp>
 #include <warpsim/traces/accelsim/instruction_text.hpp>
 #include <warpsim/traces/accelsim/older_opcodes.hpp>
-#include <warpsim/traces/accelsim/warp_reader.hpp>
 #include <warpsim/traces/opcodes.hpp>
 
 namespace warpsim::traces::accelsim {
@@ -92,7 +92,7 @@ void WarpWriter::writeWarp(const Chunk& chunk, const WarpTrace& warp) {
   forEachInstruction(warp.steps.of(chunk.steps), [&](uint32_t index, uint32_t mask) {
     ++extent.instructions;
     if (lines_[index].kind != Kind::Exit) return;
-    for (; mask != 0; mask &= mask - 1) extent.lastExit[std::countr_zero(mask)] = extent.instructions;
+    forEachBit(mask, [&](uint32_t lane) { extent.lastExit[lane] = extent.instructions; });
   });
   append(text_, FMT_COMPILE("insts = {}\n"), extent.instructions);
 
@@ -132,7 +132,7 @@ void WarpWriter::writeAccess(Line& line, const Chunk& chunk, Access access) {
   writeStart(line, pattern.mask);
   if (pattern.mask == 0) return append(text_, FMT_COMPILE("{} 1 0x0 0 "), line.width);
 
-  const std::span offsets(chunk.offsets.data() + pattern.firstOffset, std::popcount(pattern.mask));
+  const auto offsets = chunk.offsetsOf(access.pattern);
   uint64_t base = access.base + static_cast<uint64_t>(offsets[0]);
   if (line.kind == Kind::GenericAccess && pattern.space != Space::Global) {
     base += pattern.space == Space::Shared ? kSharedWindow : kLocalWindow;

@@ -26,11 +26,11 @@ Registers shareOf(const Registers& inputs, size_t reader, size_t readers) {
           inputs.begin() + static_cast<ptrdiff_t>((reader + 1) * inputs.size() / readers)};
 }
 
+}  // namespace
+
 const YamlNode* option(const YamlNode& step, std::string_view key) {
   return step.isMap() ? step.find(key) : nullptr;
 }
-
-}  // namespace
 
 Range Assembler::emit(const YamlNode& step, std::string_view opcode, Registers destinations,
                       Registers sources, std::string_view lastOperand) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +11,9 @@
 namespace warpsim::traces::description {
 
 using Registers = std::vector<Register>;
+
+/// A step's value for `key`, if it has one. A step may be a bare word.
+const YamlNode* option(const YamlNode& step, std::string_view key);
 
 class Assembler {
  public:

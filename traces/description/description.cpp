@@ -16,6 +16,7 @@ using namespace description;
 
 constexpr uint32_t kFormat = 1;
 constexpr size_t kMostLaunches = 100'000;
+constexpr size_t kMostVariedNames = 64;
 constexpr uint32_t kUsualRegisters = 32;
 constexpr std::array<std::string_view, 13> kLaunchKeys = {
     "name",     "grid",     "block",       "cluster",   "registers", "shared", "dynamic_shared",
@@ -43,8 +44,8 @@ class LaunchReader {
   void read(const LaunchNode& launch) {
     const YamlNode* name = launch.find("name");
     const YamlNode* variants = launch.find("for");
-    if (variants != nullptr && variants->entries().size() > YamlNode::kMaxDepth)
-      variants->refuse("too many names");
+    if (variants != nullptr && variants->entries().size() > kMostVariedNames)
+      variants->refuse(fmt::format("more than the limit of {} names", kMostVariedNames));
     expand(launch, variants != nullptr ? variants->entries() : std::span<const YamlNode>(), {},
            name != nullptr ? name->text() : std::filesystem::path(file_.source).stem().string());
   }

@@ -17,8 +17,8 @@ struct DescribedSetting {
 };
 
 struct Description {
-  std::string
-      gpu;  ///< A name, or a file's path from the working folder; may be empty. Also in each launch's info.
+  /// A name, or a file's path from the working folder; may be empty. Also in each launch's info.
+  std::string gpu;
   std::vector<DescribedSetting> settings;  ///< As --set takes them. They belong to that GPU, and to no other.
   std::vector<std::string> definitions;    ///< As --definition takes them.
   std::vector<Launch> launches;            ///< Never empty. Their chunks are made on demand.

@@ -1,210 +1,78 @@
+#include <warpsim/traces/description/expression.hpp>
+
 #include <algorithm>
-#include <cctype>
-#include <span>
-#include <utility>
+#include <functional>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/hash.hpp>
-#include <warpsim/base/text.hpp>
-#include <warpsim/traces/description/expression.hpp>
 
 namespace warpsim::traces::description {
 
-/// Precedence climbing. Each function leaves its result as the last node.
-class ExpressionParser {
- public:
-  ExpressionParser(std::string_view text, const Scope& scope, Expression& result)
-      : text_(text), rest_(text), scope_(scope), result_(result), nodes_(result.nodes_) {}
-
-  void parse() {
-    if (text_.size() > kLongestText)
-      refuse(fmt::format("longer than the limit of {} characters", kLongestText));
-    binary(0);
-    if (!trimBlanks(rest_).empty()) refuse("expected an operator before " + quotedInput(trimBlanks(rest_)));
-  }
-
- private:
-  using Operator = Expression::Operator;
-  static constexpr size_t kLongestText = 1024;
-  static constexpr size_t kDeepest = 64;
-
-  struct Infix {
-    std::string_view symbol;
-    int level;
-    Operator op;
-    bool swapped = false;
-  };
-  static constexpr int kLevels = 5;
-  static constexpr std::array<Infix, 13> kInfixes = {{{"||", 0, Operator::Or, false},
-                                                      {"&&", 1, Operator::And, false},
-                                                      {"==", 2, Operator::Equal, false},
-                                                      {"!=", 2, Operator::Unequal, false},
-                                                      {"<=", 2, Operator::LessOrEqual, false},
-                                                      {">=", 2, Operator::LessOrEqual, true},
-                                                      {"<", 2, Operator::Less, false},
-                                                      {">", 2, Operator::Less, true},
-                                                      {"+", 3, Operator::Add, false},
-                                                      {"-", 3, Operator::Subtract, false},
-                                                      {"*", 4, Operator::Multiply, false},
-                                                      {"/", 4, Operator::Divide, false},
-                                                      {"%", 4, Operator::Remainder, false}}};
-
-  [[noreturn]] void refuse(std::string_view reason) const {
-    fail("{}: in {}: {}", result_.place_, quotedInput(text_), reason);
-  }
-
-  bool take(std::string_view symbol) {
-    rest_ = trimBlanks(rest_);
-    if (!rest_.starts_with(symbol)) return false;
-    rest_.remove_prefix(symbol.size());
-    return true;
-  }
-
-  void need(std::string_view symbol) {
-    if (!take(symbol)) refuse(fmt::format("expected '{}'", symbol));
-  }
-
-  uint32_t push(const Expression::Node& node) {
-    nodes_.push_back(node);
-    return static_cast<uint32_t>(nodes_.size() - 1);
-  }
-  uint32_t constant(int64_t value) { return push({.value = value}); }
-  uint32_t read(Variable variable) {
-    return push({.op = Operator::Read, .uses = 1u << variable, .value = variable});
-  }
-
-  uint32_t combine(Operator op, uint32_t left, uint32_t right) {
-    const VariableSet uses = nodes_[left].uses | nodes_[right].uses;
-    if (uses == 0) return constant(result_.apply(op, nodes_[left].value, nodes_[right].value));
-    return push({op, uses, left, right});
-  }
-
-  uint32_t binary(int level) {
-    if (level == kLevels) return operand();
-    uint32_t left = binary(level + 1);
-    while (true) {
-      const auto infix = std::ranges::find_if(
-          kInfixes, [&](const Infix& known) { return known.level == level && take(known.symbol); });
-      if (infix == kInfixes.end()) return left;
-      const uint32_t right = binary(level + 1);
-      left = infix->swapped ? combine(infix->op, right, left) : combine(infix->op, left, right);
-    }
-  }
-
-  uint32_t operand() {
-    if (++depth_ > kDeepest) refuse(fmt::format("nested deeper than the limit of {} levels", kDeepest));
-    uint32_t node = 0;
-    if (take("(")) {
-      node = binary(0);
-      need(")");
-    } else if (take("-")) {
-      const uint32_t zero = constant(0);
-      node = combine(Operator::Subtract, zero, operand());
-    } else {
-      node = word();
-    }
-    --depth_;
-    return node;
-  }
-
-  uint32_t word() {
-    const auto end = std::ranges::find_if(rest_, [](unsigned char letter) {
-      return std::isalnum(letter) == 0 && letter != '_' && letter != '.';
-    });
-    const std::string_view name(rest_.begin(), end);
-    if (name.empty())
-      refuse("expected a number or a name " + (rest_.empty() ? "at the end" : "at " + quotedInput(rest_)));
-    rest_.remove_prefix(name.size());
-    if (std::isdigit(static_cast<unsigned char>(name.front())) != 0) {
-      const auto number = parseCount(name);
-      if (!number || *number > INT64_MAX) refuse(quotedInput(name) + " is not a whole number");
-      return constant(static_cast<int64_t>(*number));
-    }
-    return take("(") ? call(name) : named(name);
-  }
-
-  uint32_t named(std::string_view name) {
-    if (const auto found = scope_.variables.find(name); found != scope_.variables.end())
-      return read(found->second);
-    if (const auto found = scope_.constants.find(name); found != scope_.constants.end())
-      return constant(found->second);
-    if (name == "id" && scope_.variables.contains("thread")) {
-      const uint32_t block = read(kBlock);
-      const uint32_t first = combine(Operator::Multiply, block, named("threads"));
-      return combine(Operator::Add, first, read(kThread));
-    }
-    std::vector<std::string_view> known;
-    for (const auto& entry : scope_.variables) known.emplace_back(entry.first);
-    for (const auto& entry : scope_.constants) known.emplace_back(entry.first);
-    refuse("unknown name " + quotedInput(name) + suggestNearest(name, known));
-  }
-
-  uint32_t call(std::string_view name) {
-    const bool random = name == "random";
-    if (!random && name != "min" && name != "max")
-      refuse(quotedInput(name) + " is none of min, max and random");
-    const uint32_t first = binary(0);
-    if (!take(","))
-      refuse(random ? "random needs a bound and what it varies with, as in random(100, block)"
-                    : "expected ','");
-    const Operator op = random ? Operator::Mix : name == "min" ? Operator::Min : Operator::Max;
-    uint32_t others = binary(0);
-    while (take(",")) others = combine(op, others, binary(0));
-    need(")");
-    return combine(random ? Operator::Draw : op, first, others);
-  }
-
-  std::string_view text_;
-  std::string_view rest_;
-  const Scope& scope_;
-  Expression& result_;
-  std::vector<Expression::Node>& nodes_;
-  size_t depth_ = 0;
-};
-
-Expression::Expression(std::string_view text, const Scope& scope, std::string place)
-    : place_(std::move(place)) {
-  ExpressionParser(text, scope, *this).parse();
+inline int64_t Expression::positive(int64_t value, const char* what) const {
+  if (value <= 0) fail("{}: {} must be positive, and this one is {}", place_, what, value);
+  return value;
 }
 
-inline int64_t Expression::apply(Operator op, int64_t left, int64_t right) const {
-  const auto a = static_cast<uint64_t>(left);
-  const auto b = static_cast<uint64_t>(right);
+inline int64_t Expression::shiftCount(int64_t value) const {
+  if (value < 0 || value > 63) fail("{}: a shift is by 0 to 63 bits, and this one is by {}", place_, value);
+  return value;
+}
+
+template <class Use>
+void Expression::withFunction(Operator op, Use use) const {
   switch (op) {
     case Operator::Add:
-      return static_cast<int64_t>(a + b);
+      return use(std::plus<uint64_t>());
     case Operator::Subtract:
-      return static_cast<int64_t>(a - b);
+      return use(std::minus<uint64_t>());
     case Operator::Multiply:
-      return static_cast<int64_t>(a * b);
+      return use(std::multiplies<uint64_t>());
     case Operator::Divide:
+      return use([this](int64_t a, int64_t b) { return a / positive(b, "a divisor"); });
     case Operator::Remainder:
-      if (right <= 0) fail("{}: a divisor must be positive, and this one is {}", place_, right);
-      return op == Operator::Divide ? left / right : left % right;
+      return use([this](int64_t a, int64_t b) { return a % positive(b, "a divisor"); });
+    case Operator::ShiftLeft:
+      return use([this](int64_t a, int64_t b) { return a << shiftCount(b); });
+    case Operator::ShiftRight:
+      return use([this](int64_t a, int64_t b) { return a >> shiftCount(b); });
+    case Operator::BitAnd:
+      return use(std::bit_and());
+    case Operator::BitOr:
+      return use(std::bit_or());
+    case Operator::BitXor:
+      return use(std::bit_xor());
     case Operator::Less:
-      return left < right;
+      return use(std::less());
     case Operator::LessOrEqual:
-      return left <= right;
+      return use(std::less_equal());
     case Operator::Equal:
-      return left == right;
+      return use(std::equal_to());
     case Operator::Unequal:
-      return left != right;
+      return use(std::not_equal_to());
     case Operator::And:
-      return left != 0 && right != 0;
+      return use(std::logical_and());
     case Operator::Or:
-      return left != 0 || right != 0;
+      return use(std::logical_or());
     case Operator::Min:
-      return std::min(left, right);
+      return use([](int64_t a, int64_t b) { return std::min(a, b); });
     case Operator::Max:
-      return std::max(left, right);
+      return use([](int64_t a, int64_t b) { return std::max(a, b); });
     case Operator::Mix:
-      return static_cast<int64_t>(scramble(a) + b);
+      return use([](uint64_t a, uint64_t b) { return scramble(a) + b; });
     case Operator::Draw:
-      if (left <= 0) fail("{}: the bound of random must be positive, and it is {}", place_, left);
-      return static_cast<int64_t>(scramble(b) % a);
-    default:
-      return 0;
+      return use([this](int64_t bound, uint64_t seed) {
+        return scramble(seed) % static_cast<uint64_t>(positive(bound, "the bound of random"));
+      });
+    case Operator::Constant:
+    case Operator::Read:
+      return;
   }
+}
+
+int64_t Expression::apply(Operator op, int64_t left, int64_t right) const {
+  int64_t result = 0;
+  withFunction(op, [&](auto function) { result = static_cast<int64_t>(function(left, right)); });
+  return result;
 }
 
 int64_t Expression::evaluate(uint32_t node, const Values& values) const {
@@ -225,7 +93,10 @@ void Expression::evaluate(uint32_t node, const Values& values, const ActiveLanes
   LaneValues right;
   evaluate(at.left, values, lanes, results);
   evaluate(at.right, values, lanes, right);
-  for (uint32_t i = 0; i < lanes.count; ++i) results[i] = apply(at.op, results[i], right[i]);
+  withFunction(at.op, [&](auto function) {
+    for (uint32_t i = 0; i < lanes.count; ++i)
+      results[i] = static_cast<int64_t>(function(results[i], right[i]));
+  });
 }
 
 void Expression::collectTerms(uint32_t node, uint64_t factor, std::vector<Term>& terms) const {

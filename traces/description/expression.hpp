@@ -85,6 +85,11 @@ class Expression {
     Multiply,
     Divide,
     Remainder,
+    ShiftLeft,
+    ShiftRight,
+    BitAnd,
+    BitOr,
+    BitXor,
     Less,
     LessOrEqual,
     Equal,
@@ -104,7 +109,12 @@ class Expression {
     int64_t value = 0;  ///< A constant, or the Variable that is read.
   };
 
+  /// Gives `use` the operator as a function, so that a loop over lanes chooses it once.
+  template <class Use>
+  void withFunction(Operator op, Use use) const;
   int64_t apply(Operator op, int64_t left, int64_t right) const;
+  int64_t positive(int64_t value, const char* what) const;
+  int64_t shiftCount(int64_t value) const;
   void collectTerms(uint32_t node, uint64_t factor, std::vector<Term>& terms) const;
 
   std::vector<Node> nodes_{1};  ///< The last is the root.

@@ -1,7 +1,6 @@
 // A described kernel, between its YAML and its trace.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -9,26 +8,11 @@
 #include <vector>
 
 #include <warpsim/base/yaml.hpp>
+#include <warpsim/traces/description/address.hpp>
 #include <warpsim/traces/description/expression.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace warpsim::traces::description {
-
-/// An index, split so that a loop over it can become a stride.
-struct Address {
-  Address(Expression formula, uint64_t start, uint32_t width, Space where);
-
-  Expression index;
-  uint64_t base;
-  uint32_t bytes;
-  Space space;
-  std::vector<Expression::Term> ofWarp;  ///< In bytes, as are the next two.
-  std::vector<Expression::Term> ofLane;
-  std::array<uint64_t, Step::kMaxLoopDepth> strides{};
-  uint32_t irregularLoops = 0;  ///< The loops from this depth on enter only through their strides.
-
-  uint64_t sum(const std::vector<Expression::Term>& terms, const Values& values) const;
-};
 
 struct Statement {
   enum class Kind : uint8_t { Plain, Access, Loop, If, Exit };

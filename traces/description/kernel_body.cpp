@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/description/assembler.hpp>
@@ -51,17 +52,35 @@ constexpr auto kStepKinds = std::to_array<StepKind>({
 constexpr uint32_t kMostCopies = 1 << 16;
 constexpr uint32_t kMostChains = 32;
 constexpr std::array<std::string_view, Step::kMaxLoopDepth> kCounterNames = {"i", "j", "k", "l", "m", "o"};
+constexpr size_t kLongestOpcode = 64;
 
-const StepKind& kindOf(const YamlNode& step) {
-  if (!step.isScalar() && step.entries().empty()) step.refuse("a step is empty");
-  for (const StepKind& kind : kStepKinds) {
-    if (step.isScalar() ? step.text() == kind.name : step.find(kind.name) != nullptr) return kind;
-  }
-  const YamlNode& first = step.isScalar() ? step : step.entries().front();
-  const std::string& word = step.isScalar() ? step.text() : first.key();
+const StepKind* findKind(std::string_view name) {
+  const auto found = std::ranges::find(kStepKinds, name, &StepKind::name);
+  return found == kStepKinds.end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuseStep(const YamlNode& at, const std::string& word) {
+  if (word == "else") at.refuse("this belongs to its 'if', and takes no '-' of its own");
+  if (word.find(':') != std::string::npos) at.refuse("write a space after the ':' of " + quotedInput(word));
   std::vector<std::string_view> names;
   for (const StepKind& kind : kStepKinds) names.push_back(kind.name);
-  first.refuse("unknown step " + quotedInput(word) + suggestNearest(word, names));
+  at.refuse("unknown step " + quotedInput(word) + suggestNearest(word, names));
+}
+
+const StepKind& kindOf(const YamlNode& step) {
+  if (step.isScalar()) {
+    if (const StepKind* kind = findKind(step.text())) return *kind;
+    refuseStep(step, step.text());
+  }
+  if (step.entries().empty()) step.refuse("a step is empty");
+  const StepKind* found = nullptr;
+  for (const YamlNode& entry : step.entries()) {
+    const StepKind* kind = findKind(entry.key());
+    if (kind != nullptr && std::exchange(found, kind) != nullptr)
+      entry.refuse("this is a step of its own; start it with '- '");
+  }
+  if (found == nullptr) refuseStep(step.entries().front(), step.entries().front().key());
+  return *found;
 }
 
 std::string_view widthModifier(uint32_t bytes) {
@@ -94,6 +113,8 @@ class BodyCompiler {
   using Kind = Statement::Kind;
 
   std::vector<Statement> statements(const YamlNode& list) {
+    if (list.isNull()) list.refuse("it has no steps; indent them under it, or write []");
+    if (list.isMap()) list.refuse("expected a list of steps, each starting with '- '");
     std::vector<Statement> all;
     for (const YamlNode& step : list.items()) all.push_back(statement(step, kindOf(step)));
     return all;
@@ -147,7 +168,7 @@ class BodyCompiler {
   /// A number that is the same for all threads; `absent` without the key.
   uint32_t countAt(const YamlNode& step, std::string_view key, uint32_t least, uint32_t most,
                    uint32_t absent = 1) {
-    const YamlNode* node = step.isScalar() ? nullptr : step.find(key);
+    const YamlNode* node = option(step, key);
     if (node == nullptr) return absent;
     const Expression expression = formula(*node, node->text());
     if (expression.uses() != 0)
@@ -159,7 +180,7 @@ class BodyCompiler {
 
   static std::string_view arithmeticOpcode(const YamlNode& node) {
     const Work work = describeOpcode(node.text()).work;
-    if (work == Work::Unknown || node.text().size() > 64)
+    if (work == Work::Unknown || node.text().size() > kLongestOpcode)
       node.refuse("unknown SASS opcode " + quotedInput(node.text()));
     if (work > Work::Nop && work != Work::Shuffle)
       node.refuse("op takes arithmetic only; memory and control have steps of their own");
@@ -167,7 +188,7 @@ class BodyCompiler {
   }
 
   Statement arithmetic(const YamlNode& step, std::string_view opcode, uint32_t count) {
-    const YamlNode* independent = step.isScalar() ? nullptr : step.find("independent");
+    const YamlNode* independent = option(step, "independent");
     const uint32_t usual =
         independent != nullptr && independent->flag() ? std::clamp(count, 1u, kMostChains) : 1;
     return {.instructions =
@@ -176,6 +197,7 @@ class BodyCompiler {
 
   uint64_t arrayBase(std::string_view name, Space space) {
     const uint64_t number = file_.arrays.try_emplace(std::string(name), file_.arrays.size()).first->second;
+    // 256 KiB apart, which is more than any SM has, within a window of 16 MiB.
     if (space == Space::Shared) return number % 64 << 18;
     // Far apart, and aligned as cudaMalloc aligns large arrays, but not to one large power of two.
     return (number + 1) * ((uint64_t{1} << 38) + (uint64_t{37} << 21));
@@ -198,6 +220,8 @@ class BodyCompiler {
                                    arrayBase(trimBlanks(text.substr(0, open)), kind.space), bytes,
                                    kind.space);
     if (namesCopy) scope_.variables.erase("n");
+    if ((kernel_.addresses.back().index.uses() >> kCopy & 1) != 0 && scope_.constants.contains("n"))
+      target.refuse("beside 'count', n numbers the accesses; give the constant n another name");
     const std::string opcode = fmt::format("{}{}", kind.opcode, widthModifier(bytes));
     return {.kind = Kind::Access,
             .instructions = kind.form == Form::Load ? code_.produce(step, opcode, count)

@@ -1,15 +1,12 @@
 #include <algorithm>
-#include <bit>
 #include <utility>
 
+#include <warpsim/base/bits.hpp>
+#include <warpsim/traces/block_order.hpp>
 #include <warpsim/traces/description/warp_walk.hpp>
 
 namespace warpsim::traces::description {
 namespace {
-
-std::array<uint64_t, 3> coordinates(uint64_t linear, const Dim3& size) {
-  return {linear % size.x, linear / size.x % size.y, linear / size.x / size.y};
-}
 
 /// The lanes of `mask` whose value passes the test.
 template <class Test>
@@ -25,13 +22,10 @@ bool isTrue(int64_t value) { return value != 0; }
 
 void WarpWalk::enterBlock(uint64_t position) {
   const Dim3& grid = kernel_.shape.grid;
-  const Dim3& cluster = kernel_.shape.cluster;
-  const auto outer =
-      coordinates(position / cluster.count(), {grid.x / cluster.x, grid.y / cluster.y, grid.z / cluster.z});
-  const auto inner = coordinates(position % cluster.count(), cluster);
-  values_[kBlockX] = static_cast<int64_t>(outer[0] * cluster.x + inner[0]);
-  values_[kBlockY] = static_cast<int64_t>(outer[1] * cluster.y + inner[1]);
-  values_[kBlockZ] = static_cast<int64_t>(outer[2] * cluster.z + inner[2]);
+  const Dim3 block = blockAt(position, kernel_.shape);
+  values_[kBlockX] = block.x;
+  values_[kBlockY] = block.y;
+  values_[kBlockZ] = block.z;
   values_[kBlock] = (values_[kBlockZ] * grid.y + values_[kBlockY]) * grid.x + values_[kBlockX];
 }
 
@@ -39,25 +33,25 @@ const ActiveLanes& WarpWalk::lanes(uint32_t mask) {
   if (std::exchange(lanesMask_, mask) == mask) return lanes_;
   const Dim3& block = kernel_.shape.block;
   auto& variables = lanes_.variables;
-  for (lanes_.count = 0; mask != 0; mask &= mask - 1) {
+  lanes_.count = 0;
+  forEachBit(mask, [&](uint32_t lane) {
     const uint32_t i = lanes_.count++;
-    const auto lane = static_cast<uint32_t>(std::countr_zero(mask));
     const uint32_t thread = static_cast<uint32_t>(values_[kWarp]) * kWarpSize + lane;
     variables[kLane][i] = lane;
     variables[kThread][i] = variables[kThreadX][i] = thread;
-    if (block.y == 1 && block.z == 1) continue;
+    if (block.y == 1 && block.z == 1) return;
     variables[kThreadX][i] = thread % block.x;
     variables[kThreadY][i] = thread / block.x % block.y;
     variables[kThreadZ][i] = thread / block.x / block.y;
-  }
+  });
   return lanes_;
 }
 
 void WarpWalk::checkItems(double items) const {
   if (items > kMaxBlockItems)
     fail(
-        "{}: one block has more than the limit of {} irregular iterations and addresses; spread them over "
-        "more blocks",
+        "{}: one block has more than the limit of {} irregular iterations and addresses; "
+        "spread them over more blocks",
         kernel_.place, kMaxBlockItems);
 }
 
@@ -81,8 +75,9 @@ LaneValues WarpWalk::evaluate(const Expression& expression, uint32_t mask) {
   }
   LaneValues packed;
   expression.evaluate(expression.root(), values_, lanes(mask), packed);
-  for (uint32_t i = 0; mask != 0; mask &= mask - 1)
-    byLane[static_cast<size_t>(std::countr_zero(mask))] = packed[i++];
+  if (mask == UINT32_MAX) return packed;
+  size_t next = 0;
+  forEachBit(mask, [&](uint32_t lane) { byLane[lane] = packed[next++]; });
   return byLane;
 }
 
@@ -126,17 +121,17 @@ uint32_t WarpWalk::loop(const Statement& statement, uint32_t mask) {
   if (lanesWhere(counts, mask, [](int64_t count) { return count > UINT32_MAX; }) != 0)
     fail("{}: a loop repeats more than the limit of {} times; nest two", statement.control.place(),
          UINT32_MAX);
-  for (uint32_t done = 0;;) {
-    const uint32_t looping = lanesWhere(counts, mask, [&](int64_t count) { return count > done; });
-    if (looping == 0) return mask;
-    int64_t until = statement.folds ? UINT32_MAX : done + 1;
-    for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
-      if ((looping >> lane & 1) != 0) until = std::min(until, counts[lane]);
-    }
-    const auto next = static_cast<uint32_t>(until);
-    mask = (mask & ~looping) | iterate(statement, {done, next - done}, looping);
-    done = next;
+  uint32_t done = 0;
+  while (const uint32_t counted = lanesWhere(counts, mask, [&](int64_t count) { return count > done; })) {
+    uint32_t until = UINT32_MAX;  // Where the next lane leaves.
+    forEachBit(counted, [&](uint32_t lane) { until = std::min(until, static_cast<uint32_t>(counts[lane])); });
+    const uint32_t atOnce = statement.folds ? until - done : 1;
+    uint32_t looping = counted;
+    for (; done < until && looping != 0; done += atOnce)
+      looping = iterate(statement, {done, atOnce}, looping);
+    mask = (mask & ~counted) | looping;
   }
+  return mask;
 }
 
 uint32_t WarpWalk::iterate(const Statement& statement, Iterations iterations, uint32_t mask) {

@@ -2,6 +2,9 @@
 
 #include <zstd.h>
 
+#include <array>
+#include <random>
+
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/process.hpp>
@@ -134,6 +137,18 @@ TEST_CASE("Accel-Sim: a called function's instructions stay apart from the kerne
   CHECK(opcodes == "CALL.ABS RET CALL.ABS RET EXIT ");
 }
 
+TEST_CASE("Accel-Sim: functions that share PCs are told apart in any order") {
+  const std::array<std::string, 3> opcodes = {"FADD", "FADD.SAT", "FMUL"};
+  std::mt19937 random(1);
+  std::string lines;
+  std::vector<Executed> expected;
+  for (int line = 0; line < 500; ++line) {
+    expected.push_back({static_cast<uint32_t>(16 * (random() % 3)), opcodes[random() % 3], UINT32_MAX});
+    lines += fmt::format("{:04x} ffffffff 0 {} 0 0 0\n", expected.back().pc, expected.back().opcode);
+  }
+  CHECK((warpOf(lines) == expected));
+}
+
 TEST_CASE("Accel-Sim: packing and line ends change nothing") {
   const std::string text = AccelSimText{.blocks = 300, .warps = 4}.copyKernel();  // Several pieces long.
   const auto expected = unfold(traceOf(text));
@@ -171,10 +186,11 @@ TEST_CASE("Accel-Sim: a block that recorded nothing is empty, and a cut is refus
 TEST_CASE("Accel-Sim: a fault is named with its file and line") {
   const std::string text = AccelSimText{}.copyKernel();
   const auto [from, to, message] = GENERATE(table<std::string, std::string, std::string>({
-      {"0x10000000 4", "0x1000000g 4", "k.traceg:22: expected an address, found \"0x1000000g\""},
+      {"0x10000000 4", "0x1000000g 4", "k.traceg:22: expected an address, found '0x1000000g'"},
       {"4 1 0x10000000", "4 7 0x10000000", "k.traceg:22: expected an address mode"},
       {"4 1 0x10000000", "4 2 0x10000000", "k.traceg:22: the line ends where a lane's address difference"},
       {"insts = 5", "insts = 6", "ends after 5 of the 6 instructions"},
+      {"\n", "\r", "k.traceg:1: lines must end in LF or CRLF"},
       {"warp = 0", "warp = 1", "one of the block's warps"},
       {"-nregs = 32\n", "", "has no \"-nregs\""},
       {"(1,1,1)", "(0,1,1)", "k.traceg:3: the size (0,1,1)"},
@@ -201,5 +217,5 @@ TEST_CASE("Accel-Sim: a list names its launches in order") {
 
   writeFile(folder.path() / "kernelslist.g", "kernel-9.traceg\n");
   CHECK_THROWS_WITH(openAccelSim(folder.path()),
-                    containsText("kernelslist.g:1: \"kernel-9.traceg\" is listed"));
+                    containsText("kernelslist.g:1: 'kernel-9.traceg' is listed"));
 }

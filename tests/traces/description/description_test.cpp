@@ -61,6 +61,36 @@ body:
   CHECK(last[11].addresses.back() - base == 8 * (119 + 1000 - 400 + 7));
 }
 
+TEST_CASE("a formula means what it means in C") {
+  const auto [formula, expected] =
+      GENERATE(table<std::string, uint64_t>({{"lane - 3 - 2", 26},
+                                             {"lane / 2 * 2 % 7", 2},
+                                             {"lane >> 1 + 1", 7},
+                                             {"lane << 2 >> 1", 62},
+                                             {"1 << lane % 4", 8},
+                                             {"lane ^ 5 & 6 | 64", 91},
+                                             {"0 == lane < 5", 1},
+                                             {"lane & 2 && 4 | 0", 1},
+                                             {"lane > 1 << 5 || -lane >= 0", 0}}));
+  CAPTURE(formula);
+  const auto warp = warpsOf("grid: 1\nblock: 32\nbody:\n- load: a[0]\n- load: a[" + formula + "]\n").at(0);
+  CHECK(warp[1].addresses.back() - warp[0].addresses.back() == 4 * expected);
+}
+
+TEST_CASE("a lane that exits in a loop stays out, and the others go on") {
+  const auto warp =
+      warpsOf("grid: 1\nblock: 3\nbody:\n- loop: 3 + 2 * lane\n  body: [exit: i == 1 && lane < 2, fp32: 1]\n")
+          .at(0);
+  std::vector<uint32_t> masks;
+  for (const Executed& executed : only(warp, "FFMA")) masks.push_back(executed.mask);
+  CHECK(masks == std::vector<uint32_t>{7, 4, 4, 4, 4, 4, 4});
+}
+
+TEST_CASE("a grid that would take days to count is refused") {
+  CHECK_THROWS_WITH(traceOf("grid: [2e9, 500]\nblock: 32\nbody: [exit: block % 2]"),
+                    containsText("whose paths depend on the block"));
+}
+
 TEST_CASE("lengths vary by lane, warp and block") {
   const auto warps = warpsOf(R"(
 grid: 2
@@ -164,6 +194,13 @@ TEST_CASE("a faulty description gets file, line and key") {
       {"- {loop: 1e10, body: []}", "more than the limit"},
       {"- {loop: 4e9, body: [{loop: 4e9, body: []}]}", "warp instructions in one launch"},
       {"- {loop: 1e9, body: [load: 'a[random(9, id, i)]']}", "irregular iterations and addresses"},
+      {"- load: a[id]\n  fp32: 3", "k.yaml:5: fp32: this is a step of its own"},
+      {"- loop: 2\n  body:\n- fp32: 3", "k.yaml:5: body: it has no steps"},
+      {"  fp32: 3", "each starting with '- '"},
+      {"- load:a[id]", "write a space after the ':'"},
+      {"- {if: lane, body: []}\n- else: []", "k.yaml:5: else: this belongs to its 'if'"},
+      {"- load: a[i0 * n]\n  count: 2\nconstants: {n: 64, i0: 1}", "give the constant n another name"},
+      {"- exit: 1 << 40 + lane", "a shift is by 0 to 63 bits, and this one is by 64"},
       {"- op: LDG", "op takes arithmetic only"},
       {"- exit: (1", "expected ')'"},
   }));

@@ -1,0 +1,168 @@
+#include <warpsim/traces/description/chunk_maker.hpp>
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <warpsim/traces/pattern_dictionary.hpp>
+
+namespace warpsim::traces::description {
+namespace {
+
+constexpr double kItemsOfLanePattern = 8;
+
+template <class T>
+uint32_t endOf(const std::vector<T>& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
+/// A Run holds two loops. Those outside them, and those that the address is irregular in, are gone through.
+uint32_t enumeratedLoops(const Address& address, const Visit& visit) {
+  return std::max(address.irregularLoops, visit.depth - std::min(visit.depth, 2u));
+}
+
+/// Whether the lanes' offsets may change from one iteration to the next.
+bool lanesMove(const Address& address) {
+  return std::ranges::any_of(address.ofLane, [](const auto& term) { return term.uses >> kFirstLoop != 0; });
+}
+
+class ChunkMaker {
+ public:
+  explicit ChunkMaker(const Kernel& kernel) : kernel_(kernel), walk_(kernel) {}
+
+  Chunk make(uint64_t firstBlock, uint32_t blocks) && {
+    chunk_ = {.firstBlock = firstBlock, .blocks = blocks};
+    for (uint64_t block = firstBlock; block < firstBlock + blocks; ++block) {
+      walk_.enterBlock(block);
+      for (uint32_t warp = 0; warp < kernel_.shape.warpsPerBlock(); ++warp) addWarp(warp);
+    }
+    chunk_.patterns.assign(patterns_.patterns().begin(), patterns_.patterns().end());
+    for (uint32_t pattern = 0; pattern < chunk_.patterns.size(); ++pattern)
+      std::ranges::copy(patterns_.offsetsOf(pattern), std::back_inserter(chunk_.offsets));
+    return std::move(chunk_);
+  }
+
+ private:
+  void addWarp(uint32_t warp) {
+    walk_.walk(warp);
+    Range steps = chunk_.warps.empty() ? Range{} : chunk_.warps.back().steps;
+    if (!std::ranges::equal(steps.of(chunk_.steps), walk_.steps())) {
+      steps.begin = endOf(chunk_.steps);
+      std::ranges::copy(walk_.steps(), std::back_inserter(chunk_.steps));
+      steps.end = endOf(chunk_.steps);
+    }
+    visits_.assign(walk_.visits().begin(), walk_.visits().end());
+    const auto byPlace = [](const Visit& visit) { return visit.statement->address; };
+    if (!std::ranges::is_sorted(visits_, {}, byPlace)) std::ranges::stable_sort(visits_, {}, byPlace);
+    const uint32_t firstSeries = endOf(chunk_.series);
+    for (auto first = visits_.begin(); first != visits_.end();) {
+      const auto end = std::find_if(first, visits_.end(),
+                                    [&](const Visit& visit) { return visit.statement != first->statement; });
+      addSeries({first, end});
+      first = end;
+    }
+    chunk_.warps.push_back({steps, {firstSeries, endOf(chunk_.series)}});
+  }
+
+  /// All of a warp's visits to one step.
+  void addSeries(std::span<const Visit> visits) {
+    const Range instructions = visits.front().statement->instructions;
+    const Address& address = kernel_.addresses[visits.front().statement->address];
+    const bool copiesDiffer =
+        std::ranges::any_of(address.ofLane, [](const auto& term) { return (term.uses >> kCopy & 1) != 0; });
+    lanesMove_ = lanesMove(address);
+    lanes_.mask = 0;
+    for (uint32_t instruction = instructions.begin; instruction < instructions.end; ++instruction) {
+      walk_.values()[kCopy] = instruction - instructions.begin;
+      if (copiesDiffer) lanes_.mask = 0;
+      firstRun_ = endOf(chunk_.runs);
+      for (const Visit& visit : visits) enumerate(address, visit, 0, 0);
+      chunk_.series.push_back({siteOf(instruction, Operand::Address), {firstRun_, endOf(chunk_.runs)}});
+    }
+  }
+
+  void enumerate(const Address& address, const Visit& visit, uint32_t depth, uint64_t offset) {
+    if (depth == enumeratedLoops(address, visit)) return addRun(address, visit, depth, offset);
+    const Iterations loop = visit.loops[depth];
+    for (uint32_t i = loop.first; i - loop.first < loop.count; ++i) {
+      walk_.values()[kFirstLoop + depth] = i;
+      enumerate(address, visit, depth + 1, offset + i * address.strides[depth]);
+    }
+  }
+
+  void addRun(const Address& address, const Visit& visit, uint32_t depth, uint64_t offset) {
+    if (lanesMove_ || lanes_.mask != visit.mask) placeLanes(address, visit.mask);
+    Run run{.base = address.base + offset + address.sum(address.ofWarp, walk_.values()) + lanes_.first,
+            .pattern = lanes_.pattern};
+    for (; depth < visit.depth; ++depth) {
+      run.base += visit.loops[depth].first * address.strides[depth];
+      if (visit.loops[depth].count == 1) continue;
+      run.repeats = std::exchange(run.count, visit.loops[depth].count);
+      run.outerStride = std::exchange(run.stride, address.strides[depth]);
+    }
+    if (endOf(chunk_.runs) == firstRun_ || !extend(chunk_.runs.back(), run)) chunk_.runs.push_back(run);
+  }
+
+  /// Adds a single access to the run before it, if it lies on that run's line.
+  static bool extend(Run& last, const Run& next) {
+    if (next.count != 1 || last.repeats != 1 || last.pattern != next.pattern || last.count == UINT32_MAX)
+      return false;
+    if (last.count == 1) last.stride = next.base - last.base;
+    if (next.base != last.base + last.count * last.stride) return false;
+    ++last.count;
+    return true;
+  }
+
+  void placeLanes(const Address& address, uint32_t mask) {
+    const ActiveLanes& lanes = walk_.lanes(mask);
+    const size_t count = lanes.count;
+    std::array<uint64_t, kWarpSize> places{};
+    LaneValues offsets;
+    for (const Expression::Term& term : address.ofLane) {
+      address.index.evaluate(term.node, walk_.values(), lanes, offsets);
+      for (size_t i = 0; i < count; ++i) places[i] += term.factor * static_cast<uint64_t>(offsets[i]);
+    }
+    for (size_t i = 0; i < count; ++i) offsets[i] = static_cast<int64_t>(places[i] - places[0]);
+    lanes_.first = places[0];
+    lanes_.mask = mask;
+    lanes_.pattern = patterns_.intern(
+        {.mask = mask, .bytes = static_cast<uint16_t>(address.bytes), .space = address.space},
+        {offsets.data(), count}, lanes_.pattern);
+  }
+
+  /// The latest placing of the lanes.
+  struct Lanes {
+    uint32_t mask = 0;
+    uint32_t pattern = 0;
+    uint64_t first = 0;
+  };
+
+  const Kernel& kernel_;
+  WarpWalk walk_;
+  Chunk chunk_;
+  PatternDictionary patterns_;
+  std::vector<Visit> visits_;
+  Lanes lanes_;
+  bool lanesMove_ = false;
+  uint32_t firstRun_ = 0;
+};
+
+}  // namespace
+
+Chunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks) {
+  return ChunkMaker(kernel).make(firstBlock, blocks);
+}
+
+double itemsOf(const Kernel& kernel, const WarpWalk& walk) {
+  auto items = static_cast<double>(1 + walk.steps().size());
+  for (const Visit& visit : walk.visits()) {
+    const Address& address = kernel.addresses[visit.statement->address];
+    double runs = visit.statement->instructions.size();
+    for (uint32_t depth = 0; depth < enumeratedLoops(address, visit); ++depth)
+      runs *= visit.loops[depth].count;
+    items += runs * (lanesMove(address) ? kItemsOfLanePattern : 1);
+  }
+  return items;
+}
+
+}  // namespace warpsim::traces::description

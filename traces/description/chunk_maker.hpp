@@ -1,0 +1,17 @@
+// Makes a described kernel's chunks in their folded form, so that time and memory follow what is irregular in
+// the kernel and not its length.
+#pragma once
+
+#include <cstdint>
+
+#include <warpsim/traces/description/kernel.hpp>
+#include <warpsim/traces/description/warp_walk.hpp>
+
+namespace warpsim::traces::description {
+
+Chunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks);
+
+/// At most what the warp that was walked last adds to a chunk, as WarpWalk::kMaxBlockItems counts it.
+double itemsOf(const Kernel& kernel, const WarpWalk& walk);
+
+}  // namespace warpsim::traces::description
