@@ -51,14 +51,16 @@ void replayLaunch(const ComparedCapture& capture, ComparedLaunch& launch, Replay
   launch.origin->simulated = replayOne(input, *capture.origin, options).simulated;
 }
 
+/// A guess at its replay's cost.
+double workOf(const ComparedLaunch& launch) {
+  return 1 + (launch.measured ? launch.measured->warpInstructions.value_or(0) : 0);
+}
+
 /// So that no core is left alone with a long replay at the end.
 std::vector<size_t> largestFirst(const std::vector<ComparedLaunch>& launches) {
   std::vector<size_t> order(launches.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](size_t index) {
-    const auto& measured = launches[index].measured;
-    return measured ? measured->warpInstructions.value_or(0) : 0;
-  });
+  std::ranges::stable_sort(order, std::greater{}, [&](size_t index) { return workOf(launches[index]); });
   return order;
 }
 
@@ -66,12 +68,14 @@ std::vector<size_t> largestFirst(const std::vector<ComparedLaunch>& launches) {
 
 void replayComparison(Comparison& comparison, const ReplayOptions& options) {
   const std::vector<size_t> order = largestFirst(comparison.launches);
-  std::atomic<size_t> done = 0;
+  double work = 0;
+  for (const ComparedLaunch& launch : comparison.launches) work += workOf(launch);
+  std::atomic<double> done = 0;
   parallelFor(order.size(), options.jobs, [&](size_t turn) {
     ComparedLaunch& launch = comparison.launches[order[turn]];
     replayLaunch(comparison.captures[launch.capture], launch, options);
     if (options.finished) options.finished(order[turn], launch.replayed);
-    if (options.progress) options.progress(double(++done) / double(order.size()));
+    if (options.progress) options.progress(done += workOf(launch) / work);
   });
 }
 
