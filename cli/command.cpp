@@ -16,8 +16,8 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<po::option> splitWords(const std::vector<Option>& options,
-                                   const std::vector<std::string>& words) {
+std::vector<po::option> splitWords(const Command& command, const std::vector<std::string>& words) {
+  const std::vector<Option> options = command.allOptions();
   po::options_description known;
   for (const Option& option : options) {
     std::string names(option.name);
@@ -32,8 +32,11 @@ std::vector<po::option> splitWords(const std::vector<Option>& options,
     std::vector<std::string_view> names(options.size());
     std::ranges::transform(options, names.begin(), &Option::name);
     const std::string given = error.get_option_name();
-    failUsage("unknown option '{}'{}", given,
-              suggestNearest(given.substr(given.starts_with("--") ? 2 : 1), names));
+    const std::string nearest = suggestNearest(given.substr(given.starts_with("--") ? 2 : 1), names);
+    failUsage("unknown option '{}'{}{}", given, nearest,
+              command.operands.usage.starts_with("--")
+                  ? "\nIf it is the program's, put -- before the program."
+                  : "");
   } catch (const po::error& error) {
     throw UsageError(error.what());
   }
@@ -48,7 +51,8 @@ void checkOption(const Option& option, const Arguments& arguments) {
     if (value.empty() && !option.value.empty()) failUsage("--{} has an empty value", option.name);
     const bool joined = std::ranges::count(arguments.words, fmt::format("--{}={}", option.name, value)) > 0;
     if (value.starts_with("--") && !joined)
-      failUsage("--{} needs its {} before {}", option.name, option.value, value);
+      failUsage("--{0} needs its {1} before {2}; if that is the {1}, write --{0}={2}", option.name,
+                option.value, value);
     if (!choices.empty() && std::ranges::count(choices, value) == 0) {
       failUsage("--{} takes one of {}, not '{}'", option.name, fmt::join(choices, ", "), value);
     }
@@ -111,9 +115,8 @@ std::optional<double> Arguments::real(std::string_view name) const {
 }
 
 Arguments parseArguments(const Command& command, const std::vector<std::string>& words) {
-  const std::vector<Option> options = command.allOptions();
   Arguments arguments{.words = words};
-  for (const po::option& word : splitWords(options, words)) {
+  for (const po::option& word : splitWords(command, words)) {
     std::string value = word.value.empty() ? "" : word.value.front();
     if (word.string_key.empty()) {
       arguments.operands.push_back(std::move(value));
@@ -123,7 +126,7 @@ Arguments parseArguments(const Command& command, const std::vector<std::string>&
   }
   if (arguments.has("help")) return arguments;
 
-  for (const Option& option : options) checkOption(option, arguments);
+  for (const Option& option : command.allOptions()) checkOption(option, arguments);
   if (arguments.operands.size() < command.operands.least) failUsage("missing {}", command.operands.usage);
   if (arguments.operands.size() > command.operands.most) {
     failUsage("unexpected argument '{}'", arguments.operands[command.operands.most]);

@@ -1,8 +1,10 @@
 #include <warpsim/validation/input.hpp>
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
+#include <initializer_list>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
@@ -20,7 +22,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isDescription(const fs::path& path) { return path.extension() == ".yaml" || path.extension() == ".yml"; }
+bool endsInOneOf(const fs::path& path, std::initializer_list<const char*> extensions) {
+  return std::ranges::any_of(extensions,
+                             [&](const char* one) { return strcasecmp(path.extension().c_str(), one) == 0; });
+}
+
+bool isDescription(const fs::path& path) { return endsInOneOf(path, {".yaml", ".yml"}); }
 
 bool isTraceFile(const fs::path& path) {
   if (!fs::is_regular_file(path)) return false;
@@ -53,6 +60,8 @@ traces::Capture openAnyKind(const fs::path& path, Input& input) {
     input.definitions = std::move(description.definitions);
   } else if (isTraceFile(path)) {
     capture.launches = {traces::openTraceFile(path)};
+  } else if (endsInOneOf(path, {".tar", ".tgz", ".gz", ".xz", ".zip"})) {
+    fail("{}: this is packed; unpack it first", path.string());
   } else {
     fail(
         "{}: not a warpsim trace, an Accel-Sim trace or a kernel description (.yaml). "

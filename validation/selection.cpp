@@ -24,12 +24,13 @@ Selection::Selection(const std::string& kernelPattern, std::vector<uint64_t> lau
   std::ranges::sort(launches_);
   if (kernelPattern.empty()) return;
   try {
-    matches_ = [searcher = searcherFor(kernelPattern)](const std::string& name) {
-      return std::regex_search(name, searcher, std::regex_constants::match_continuous);
+    matches_ = [kernelPattern, searcher = searcherFor(kernelPattern)](const std::string& name) {
+      // A name that is pasted with its parameters does not match itself as an expression.
+      return name.find(kernelPattern) != std::string::npos ||
+             std::regex_search(name, searcher, std::regex_constants::match_continuous);
     };
-  } catch (const std::regex_error& error) {
-    fail("--kernel '{}' is not a regular expression, such as 'gemm|soft.*x': {}", kernelPattern,
-         error.what());
+  } catch (const std::regex_error&) {
+    fail("--kernel takes a regular expression such as 'gemm|soft.*x', not '{}'", kernelPattern);
   }
 }
 

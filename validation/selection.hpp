@@ -12,7 +12,7 @@ class Selection {
  public:
   Selection() = default;
   /// `kernelPattern` is an ECMAScript regular expression without back-references, sought anywhere in a
-  /// name. A faulty one is an Error.
+  /// name, also as plain text. A faulty one is an Error.
   Selection(const std::string& kernelPattern, std::vector<uint64_t> launches);
 
   bool contains(uint64_t index, const std::string& kernelName) const;

@@ -7,6 +7,7 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/process.hpp>
+#include <warpsim/base/quantities.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
@@ -182,8 +183,8 @@ int sweep(const Arguments& arguments) {
   const SweepResults results = runOrResume(arguments, plan, state, shard, bar);
   bar.close();
   if (results.resumed > 0) {
-    printNotice(fmt::format("took {} results from {}, and replayed {}", results.resumed, state.string(),
-                            results.replayed));
+    printNotice(fmt::format("took {} from {}, and replayed {}", counted(results.resumed, "result"),
+                            state.string(), results.replayed));
   }
   SweepReport report{plan, results, summarise(plan, results), points.axes};
   if (report.axes.empty()) report.ranking = rankResources(report.summary);

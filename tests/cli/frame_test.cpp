@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <csignal>
 #include <sstream>
 
 #include <warpsim/cli/commands.hpp>
@@ -50,7 +49,9 @@ TEST_CASE("A wrong command line says what is wrong") {
   CHECK_THROWS_WITH(parse("a -o out -o other"), containsText("only once"));
   CHECK_THROWS_WITH(parse("a -o out --l2 hot"), containsText("cold, warm"));
   CHECK_THROWS_WITH(parse("a -o out --cuont 1"), containsText("did you mean 'count'"));
-  CHECK_THROWS_AS(parse("a -o --json"), UsageError);
+  CHECK_THROWS_WITH(parse("a -o --json"), containsText("write --output=--json"));
+  CHECK_THROWS_WITH(parseArguments(captureCommand(), wordsOf("-o out python -c 1")),
+                    containsText("put -- before"));
   CHECK_THROWS_AS(parse("a -o out --count -1").count("count"), UsageError);
   CHECK_THROWS_AS(parse("a -o out --count 3x").count("count"), UsageError);
   CHECK_THROWS_AS(parse("a -o out --count 9").count("count", 1, 8), UsageError);
@@ -96,20 +97,4 @@ TEST_CASE("Bash completes commands, options and their values") {
   CHECK(completions("warpsim run --l2 c", 3) == "cold carried\n");
   CHECK(completions("warpsim run --gpu gtx4", 3) == "gtx470 gtx480\n");
   CHECK(completions("warpsim run some/fi", 2) == "\n");
-}
-
-TEST_CASE("An interruption or a full disk leaves no half-written file") {
-  const Sandbox sandbox;
-  sandbox.write("long.yaml",
-                "{grid: 100000, block: 1024, body: [{loop: 50, body: [load: 'a[random(1000000, id, i)]']}]}");
-  sandbox.shell("mkdir out");
-  const std::string convert = "warpsim convert long.yaml -o out/long.wst";
-  const Outcome stopped = sandbox.shell(
-      convert +
-      " & until ls -A out | grep -q partial || ! kill -0 $!; do sleep 0.01; done; kill $!; wait $!");
-  CHECK(stopped.status == 128 + SIGTERM);
-  const Outcome full = sandbox.shell("ulimit -f 8; " + convert);
-  CHECK(full.status == 1);
-  CHECK_THAT(full.err, containsText("long.wst: cannot write"));
-  CHECK(sandbox.shell("ls -A out").out.empty());
 }

@@ -1,4 +1,4 @@
-// What run, validate and sweep leave after Ctrl-C, a full disk or a closed pipe.
+// What the commands leave after Ctrl-C, a full disk or a closed pipe.
 #include <fmt/format.h>
 
 #include <csignal>
@@ -42,6 +42,22 @@ struct Study : Sandbox {
 };
 
 }  // namespace
+
+TEST_CASE("An interruption or a full disk leaves no half-written file") {
+  const Sandbox sandbox;
+  sandbox.write("long.yaml",
+                "{grid: 100000, block: 1024, body: [{loop: 50, body: [load: 'a[random(1000000, id, i)]']}]}");
+  sandbox.shell("mkdir out");
+  const std::string convert = "warpsim convert long.yaml -o out/long.wst";
+  const Outcome stopped = sandbox.shell(
+      convert +
+      " & until ls -A out | grep -q partial || ! kill -0 $!; do sleep 0.01; done; kill $!; wait $!");
+  CHECK(stopped.status == 128 + SIGTERM);
+  const Outcome full = sandbox.shell("ulimit -f 8; " + convert);
+  CHECK(full.status == 1);
+  CHECK_THAT(full.err, containsText("long.wst: cannot write"));
+  CHECK(sandbox.shell("ls -A out").out.empty());
+}
 
 TEST_CASE_METHOD(Study, "After Ctrl-C, run and validate print the finished launches and no sum") {
   const Outcome outcome =

@@ -85,11 +85,15 @@ TEST_CASE_METHOD(RunSandbox, "A launch that cannot fit fails alone") {
 
 TEST_CASE_METHOD(RunSandbox, "run says what is wrong with its input") {
   write("notes.txt", "hello");
+  write("traces.tar.xz", "");
+  write("UPPER.YAML", "gird: 1");
   write("cut.wst", "WSTRACE\n\x01");
   const std::vector<std::tuple<std::string, int, std::string>> cases = {
       {"missing", 1, "missing: no such file"},
       {".", 1, "no capture"},
       {"notes.txt", 1, "warpsim explain"},
+      {"traces.tar.xz", 1, "unpack it"},
+      {"UPPER.YAML", 1, "did you mean 'grid'"},
       {"cut.wst", 1, "truncated"},
       {"two.yaml --gpu h1000", 1, "h100"},
       {"two.yaml --set sm.max_warp=8", 1, "sm.max_warps"},

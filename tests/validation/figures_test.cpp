@@ -81,7 +81,7 @@ TEST_CASE("A multiple scales the value that the settings before it left") {
 
 TEST_CASE("A kernel's pattern is sought anywhere in a name of any length") {
   const std::string name = "void fill<" + std::string(200'000, 'a') + ">(int)";
-  for (const char* pattern : {"fill", "^void.*int", "int\\)$", "none|l<a", "^(?!none)"})
+  for (const char* pattern : {"fill", "^void.*int", "int\\)$", "none|l<a", "^(?!none)", "a>(int)"})
     CHECK(Selection(pattern, {}).contains(0, name));
   for (const char* pattern : {"^fill", ".*none", "(a|aa)*b"})
     CHECK_FALSE(Selection(pattern, {}).contains(0, name));
