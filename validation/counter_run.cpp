@@ -55,11 +55,13 @@ std::string whyNoCounters(std::string_view log) {
            "module with NVreg_RestrictProfilingToAdminUsers=0";
   }
   constexpr std::string_view kError = "==ERROR== ";
-  for (Lines lines(log); lines.next();) {
-    if (lines.text().starts_with(kError))
-      return fmt::format("ncu says: {}", lines.text().substr(kError.size()));
+  constexpr size_t kLinesShown = 3;  // The cause often follows a line that only announces it.
+  std::vector<std::string_view> errors;
+  for (Lines lines(log); lines.next() && errors.size() < kLinesShown;) {
+    if (lines.text().starts_with(kError)) errors.push_back(lines.text().substr(kError.size()));
   }
-  return "ncu saw no launch that was selected";
+  if (errors.empty()) return "ncu saw no launch that was selected";
+  return fmt::format("ncu says \"{}\"", fmt::join(errors, " "));
 }
 
 }  // namespace

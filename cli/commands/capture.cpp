@@ -69,7 +69,7 @@ class CaptureRun {
     if (!ncu) fail("ncu (Nsight Compute) is not on PATH");
     if (fs::exists(countersPath()))
       fail("{} exists: name another folder, or remove this file", countersPath().string());
-    fs::create_directories(folder_);
+    createFolder(folder_);
     const validation::CounterRun run(*ncu, options_);
     const auto [status, signal] =
         runInForeground({.arguments = run.command(program_), .output = programOutput()});
@@ -153,6 +153,7 @@ class CaptureRun {
     const ForegroundResult result = runInForeground({program_, environment, input, programOutput()});
     capture::CaptureSummary summary = collector.finish();
     for (const std::string& warning : summary.warnings) printNotice(warning);
+    for (const std::string& note : summary.notes) printNotice(note);
     if (summary.selected.empty()) {
       printNotice(summary.processes == 0
                       ? "the program never started CUDA"
@@ -243,8 +244,8 @@ Command captureCommand() {
                    "whether Nsight Compute empties the caches before each launch; by default, it does"}},
       .examples = {{"warpsim capture -o run1 -- ./app", "Trace every launch, with its counters."},
                    {"warpsim capture --list -- python train.py", "See what a program launches."},
-                   {"warpsim capture -o step --nvtx step --unique -- python train.py",
-                    "Trace each kernel of a training step once."}},
+                   {"warpsim capture -o step --profile-from-start off --unique -- python train.py",
+                    "Trace each kernel between the profiler's start and stop once."}},
       .run = captureProgram,
   };
 }

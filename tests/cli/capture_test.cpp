@@ -77,6 +77,12 @@ TEST_CASE("Without permission to read counters the traced run still takes place"
   CHECK_FALSE(std::filesystem::exists(box.path("run/counters.csv")));
 }
 
+TEST_CASE("An error of Nsight Compute is quoted with the cause on its next line") {
+  const CaptureSandbox box(R"(printf '==ERROR== %s\n' 'The driver said:' 'it is busy' > "$log"; exit 1)");
+  CHECK_THAT(box.run("warpsim capture -o run -- sh -c true").err,
+             containsText("The driver said: it is busy"));
+}
+
 TEST_CASE("A signal to the capture reaches the program, and the capture is not called complete") {
   const CaptureSandbox box;
   const Outcome outcome =

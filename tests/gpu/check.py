@@ -122,6 +122,11 @@ class CaptureTest(unittest.TestCase):
             sorted(Capture("--no-counters", "--", "./launches", "threads").grids), [2, 2, 2, 3, 3, 3]
         )
 
+    def test_a_pushed_range_leaves_other_threads_out_and_says_so(self) -> None:
+        capture = Capture("--nvtx", "step", "--", "./launches", "backward")
+        self.assertEqual((capture.status, capture.grids), (0, [1]))
+        self.assertIn("another thread", capture.messages)
+
     def test_input_and_status_pass_through(self) -> None:
         capture = Capture("--", "./launches", "input", text="3")
         self.assertEqual((capture.status, capture.grids, capture.counted_instructions()), (7, [3], [36]))

@@ -118,6 +118,12 @@ int main(int argc, char** argv) {
   Buffers data(65536);
   if (way == "graph") graph(data.out);
   if (way == "threads") threads(data.out);
+  if (way == "backward") {
+    nvtxRangePushA("step");
+    bump<<<1, 32>>>(data.out);
+    std::thread([&] { bump<<<2, 32>>>(data.out); }).join();
+    nvtxRangePop();
+  }
   if (way == "ranges") ranges(data.out);
   if (way == "timed") timed(data.out, data.in);
   if (way == "long") churn<<<256, 256>>>(data.out, std::atoi(argv[2]));

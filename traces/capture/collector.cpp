@@ -67,6 +67,8 @@ class Session {
         return route({reinterpret_cast<const uint64_t*>(content.data()), content.size() / sizeof(uint64_t)});
       case MessageKind::End:
         return end(loadAt<LaunchEnd>(content, 0), std::string(tail(sizeof(LaunchEnd))));
+      case MessageKind::Note:
+        return launches_.note(std::string(content));
       default:
         return launches_.warn(std::string(content));
     }

@@ -61,6 +61,11 @@ void LaunchRegister::warn(std::string sentence) {
   summary_.warnings.insert(std::move(sentence));
 }
 
+void LaunchRegister::note(std::string sentence) {
+  const std::lock_guard lock(mutex_);
+  summary_.notes.insert(std::move(sentence));
+}
+
 CaptureSummary LaunchRegister::takeSummary() {
   std::ranges::sort(summary_.launches, {}, &TracedLaunch::number);
   return std::move(summary_);

@@ -26,7 +26,8 @@ struct CaptureSummary {
   std::vector<TracedLaunch> launches;  ///< In launch order.
   /// Mangled names that two processes launched in one shape while both ran, and so in no fixed order.
   std::set<std::string> unordered;
-  std::set<std::string> warnings;
+  std::set<std::string> warnings;  ///< Unlike notes, they make the capture a failure.
+  std::set<std::string> notes;
   bool wholeManifest = true;  ///< False if a launch could not be listed.
 };
 
@@ -49,6 +50,7 @@ class LaunchRegister {
   std::filesystem::path tracePath(uint64_t number) const { return manifest_->tracePath(number); }
   void addLaunch(TracedLaunch launch);
   void warn(std::string sentence);
+  void note(std::string sentence);
   /// Once no process is left.
   CaptureSummary takeSummary();
 

@@ -134,6 +134,14 @@ TEST_CASE("A crash loses only the launch that was running, and a failed launch s
   CHECK(std::distance(fs::directory_iterator(bench.folder), {}) == 3);
 }
 
+TEST_CASE("A module that cannot be stored fails its own launches, which stay listed") {
+  Bench bench;
+  fs::create_directory(bench.collector.socketPath().replace_filename("0000000000000007.cubin"));
+  FakeProcess(bench.collector).launch(1);
+  bench.collector.finish();
+  CHECK_THROWS_WITH(traces::openCapture(bench.folder).launches.at(0).open(), containsText("TMPDIR"));
+}
+
 TEST_CASE("Skip and count run through all processes, and leave NCCL out") {
   Bench bench({.skip = 1, .count = 2});
   const FakeProcess first(bench.collector), second(bench.collector);

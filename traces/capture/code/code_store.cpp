@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/traces/capture/code/fat_binary.hpp>
@@ -20,10 +21,19 @@ bool callsOutOfSection(Encoding instruction) { return instruction.get(kOperation
 CodeStore::CodeStore(std::filesystem::path nvdisasm, std::filesystem::path scratchFolder)
     : nvdisasm_(std::move(nvdisasm)), folder_(std::move(scratchFolder)) {}
 
-void CodeStore::addModule(uint64_t hash, std::string_view cubin) { writeFile(pathOf(hash), cubin); }
+void CodeStore::addModule(uint64_t hash, std::string_view cubin) {
+  try {
+    writeFile(pathOf(hash), cubin);
+  } catch (const Error& error) {
+    const std::lock_guard lock(mutex_);
+    whyNotStored_[hash] = error.what();
+  }
+}
 
 const StoredKernel& CodeStore::kernel(uint64_t module, const std::string& name) {
   std::unique_lock lock(mutex_);
+  if (const auto lost = whyNotStored_.find(module); lost != whyNotStored_.end())
+    fail("its code could not be kept in the temporary folder (TMPDIR): {}", lost->second);
   std::shared_future<StoredKernel>& known = kernels_[{module, name}];
   if (!known.valid()) known = std::async(std::launch::deferred, [=, this] { return load(module, name); });
   const std::shared_future<StoredKernel> own = known;

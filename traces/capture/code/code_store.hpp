@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <future>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string>
 
@@ -22,6 +21,7 @@ class CodeStore {
  public:
   CodeStore(std::filesystem::path nvdisasm, std::filesystem::path scratchFolder);
 
+  /// If it cannot be stored, only its own kernels fail.
   void addModule(uint64_t hash, std::string_view cubin);
   const StoredKernel& kernel(uint64_t module, const std::string& name);
 
@@ -32,6 +32,7 @@ class CodeStore {
   std::filesystem::path nvdisasm_;
   std::filesystem::path folder_;
   std::mutex mutex_;
+  std::map<uint64_t, std::string> whyNotStored_;
   std::map<std::pair<uint64_t, std::string>, std::shared_future<StoredKernel>> kernels_;
 };
 

@@ -19,7 +19,8 @@ namespace {
 constexpr uintptr_t kOtherHandle = 2, kSelectedHandle = 3;
 
 thread_local std::vector<bool> pushedRanges;
-std::atomic<int> startedRanges = 0;
+/// These count the selected ranges of all threads.
+std::atomic<int> startedRanges = 0, pushedByAny = 0;
 
 const char* selectedRange() {
   static const char* const name = std::getenv(kNvtxRangeVariable);
@@ -39,11 +40,13 @@ bool isSelected(const nvtxEventAttributes_t* event) {
 
 int push(bool selected) {
   pushedRanges.push_back(selected);
+  pushedByAny += selected;
   return static_cast<int>(pushedRanges.size()) - 1;
 }
 
 int pop() {
   if (pushedRanges.empty()) return -1;
+  pushedByAny -= pushedRanges.back();
   pushedRanges.pop_back();
   return static_cast<int>(pushedRanges.size());
 }
@@ -95,6 +98,8 @@ bool insideSelectedRange() {
   return selectedRange() == nullptr || startedRanges > 0 ||
          std::find(pushedRanges.begin(), pushedRanges.end(), true) != pushedRanges.end();
 }
+
+bool selectedRangeIsPushed() { return pushedByAny > 0; }
 
 }  // namespace warpsim::capture
 

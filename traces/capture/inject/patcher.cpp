@@ -1,5 +1,6 @@
 #include "patcher.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
@@ -130,6 +131,11 @@ void Patcher::patchForGraphs() {
     setPatched(*module, true);
     module->fitForGraphs = true;
   }
+}
+
+bool Patcher::anyFitForGraphs() {
+  const std::lock_guard lock(mutex_);
+  return std::ranges::any_of(modules_, [](const auto& entry) { return entry.second->fitForGraphs; });
 }
 
 void Patcher::prepareGraph(const std::function<std::optional<bool>(CUmodule)>& traced) {

@@ -40,6 +40,7 @@ class Patcher {
   /// A graph fixes its kernels' resources when it is made, so those that may be traced later are patched
   /// then.
   void patchForGraphs();
+  bool anyFitForGraphs();
   /// Patches or restores each module that is fit for graphs, or leaves it if `traced` gives nothing.
   void prepareGraph(const std::function<std::optional<bool>(CUmodule)>& traced);
 

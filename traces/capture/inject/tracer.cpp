@@ -11,6 +11,10 @@
 namespace warpsim::capture {
 namespace {
 
+constexpr std::string_view kOtherThreadNote =
+    "while the NVTX range was pushed, another thread launched kernels, as PyTorch does in a backward pass. "
+    "They are left out: a started range (torch.cuda.nvtx.range_start) holds for all threads";
+
 /// A launch into a stream that is being captured only adds a node to a graph.
 bool isCapturing(CUstream stream) {
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
@@ -71,7 +75,7 @@ void Tracer::enterGraphLaunch(CUgraphExec graph, CUcontext context) {
     node.traced = select(node.offer, node.kernel);
     traced[node.module] = node.traced || traced[node.module].value_or(false);
   }
-  if (mayTrace()) ringOf(context);
+  if (mayTrace() && patcher_.anyFitForGraphs()) ringOf(context);
   patcher_.prepareGraph([&](CUmodule module) { return nodes.empty() ? mayTrace() : traced[module]; });
 }
 
@@ -79,7 +83,12 @@ bool Tracer::mayTrace() const { return !skipsAll_ && profiling_ && insideSelecte
 
 /// A launch that is selected joins `kernels_`.
 bool Tracer::select(const LaunchOffer& offer, std::string_view kernel) {
-  if (!mayTrace() || skippedKernels_.contains(kernel)) return false;
+  if (skipsAll_ || !profiling_ || skippedKernels_.contains(kernel)) return false;
+  if (!insideSelectedRange()) {
+    if (selectedRangeIsPushed() && !std::exchange(notedOtherThread_, true))
+      link_.send(MessageKind::Note, {}, kOtherThreadNote);
+    return false;
+  }
   const Verdict verdict = link_.offer(offer, kernel);
   if (verdict == Verdict::SkipKernel) skippedKernels_.emplace(kernel);
   skipsAll_ = verdict == Verdict::SkipAll;

@@ -96,6 +96,7 @@ class Tracer {
   std::set<uint64_t> sentModules_;
   std::set<std::string, std::less<>> skippedKernels_;
   bool skipsAll_ = false;
+  bool notedOtherThread_ = false;
 };
 
 }  // namespace warpsim::capture

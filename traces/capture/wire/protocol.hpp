@@ -30,7 +30,8 @@ enum class MessageKind : uint32_t {
   Begin,     ///< LaunchBegin, and the GPU's name.
   Records,   ///< Whole records, without their lap bits.
   End,       ///< LaunchEnd, and what went wrong.
-  Warning,   ///< A sentence.
+  Warning,   ///< A sentence on what failed.
+  Note,      ///< A sentence on what may surprise the user.
 };
 
 struct LaunchOffer {
