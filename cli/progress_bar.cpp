@@ -46,4 +46,11 @@ void ProgressBar::show(double share) {
   std::fputs((line + "\033[K").c_str(), stderr);
 }
 
+void ProgressBar::showText(std::string_view text) {
+  const std::lock_guard lock(mutex_);
+  if (!visible_) return;
+  drawn_ = true;
+  std::fputs(fmt::format("\r{}: {}\033[K", label_, text).c_str(), stderr);
+}
+
 }  // namespace warpsim::cli

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <mutex>
 #include <string>
+#include <string_view>
 
 namespace warpsim::cli {
 
@@ -15,6 +16,8 @@ class ProgressBar {
 
   /// `share` goes from 0 to 1. Any thread may call this, and often.
   void show(double share);
+  /// For a job of unknown length: how far it has come, such as "12 launches".
+  void showText(std::string_view text);
   /// Makes room for a message. The next `show` draws it again.
   void wipe();
   /// Wipes it for good.

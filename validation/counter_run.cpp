@@ -77,7 +77,7 @@ std::vector<std::string> CounterRun::command(const std::vector<std::string>& pro
   const auto add = [&words](std::initializer_list<std::string> more) { words.insert(words.end(), more); };
   add({"--clock-control", "none", "--cache-control", options_.flushCaches ? "all" : "none"});
   add({"--target-processes", "all", "--metrics", fmt::to_string(fmt::join(metrics, ","))});
-  add({"--export", folder_.path() / "counters", "--log-file", folder_.path() / "log"});
+  add({"--export", folder_.path() / "counters", "--log-file", logPath()});
   add({"--kernel-name-base", "demangled"});
   add({"--kernel-name", fmt::format("regex:^{}.*(?:{})", notNccl, options_.kernelPattern)});
   add({"--launch-skip", std::to_string(options_.skip)});
@@ -93,8 +93,19 @@ std::vector<std::string> CounterRun::command(const std::vector<std::string>& pro
   return words;
 }
 
+uint64_t CounterRun::launchesSoFar() {
+  if (!std::filesystem::exists(logPath())) return 0;
+  const InputFile log(logPath());
+  if (log.size() < logBytesRead_) return launches_;
+  std::string added = log.read(logBytesRead_, log.size() - logBytesRead_);
+  added.erase(added.rfind('\n') + 1);
+  logBytesRead_ += added.size();
+  for (Lines lines(added); lines.next();) launches_ += lines.text().starts_with("==PROF== Profiling");
+  return launches_;
+}
+
 std::string CounterRun::table() const {
-  const std::filesystem::path report = folder_.path() / "counters.ncu-rep", log = folder_.path() / "log";
+  const std::filesystem::path report = folder_.path() / "counters.ncu-rep", log = logPath();
   if (!std::filesystem::exists(report))
     fail("{}", whyNoCounters(std::filesystem::exists(log) ? readFile(log, kLogLimit) : ""));
   const ProgramResult result = runProgram({ncu_, "--import", report, "--csv", "--page", "raw",

@@ -30,13 +30,19 @@ class CounterRun {
 
   /// Runs `program`, in one pass unless there are extra metrics, and with the clocks left alone.
   std::vector<std::string> command(const std::vector<std::string>& program) const;
+  /// While that runs: the launches that it has come to.
+  uint64_t launchesSoFar();
   /// After that: the raw CSV in base units. An Error says why there is none, and what to do.
   std::string table() const;
 
  private:
+  std::filesystem::path logPath() const { return folder_.path() / "log"; }
+
   std::filesystem::path ncu_;
   CounterOptions options_;
   TemporaryFolder folder_;
+  uint64_t logBytesRead_ = 0;
+  uint64_t launches_ = 0;
 };
 
 /// Drops the columns that describe the machine and not the GPU's work, and the rows of the kernels named.

@@ -2,15 +2,19 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <chrono>
+#include <future>
 #include <map>
 #include <optional>
 
 #include <warpsim/base/files.hpp>
+#include <warpsim/base/quantities.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/foreground.hpp>
 #include <warpsim/cli/installation.hpp>
 #include <warpsim/cli/options.hpp>
+#include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/views/capture_report.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/traces/capture/collector.hpp>
@@ -45,6 +49,16 @@ struct Tools {
   fs::path sanitizer = capture::findSanitizerLibrary();
   fs::path disassembler = capture::findDisassembler();
 };
+
+/// Nsight Compute takes long over each launch, and meanwhile the program's output is hidden.
+ForegroundResult runShowingLaunches(validation::CounterRun& run, const Invocation& invocation) {
+  constexpr std::chrono::milliseconds kInterval{250};
+  ProgressBar progress("launches measured");
+  std::future<ForegroundResult> result = std::async(std::launch::async, runInForeground, invocation);
+  while (result.wait_for(kInterval) != std::future_status::ready)
+    progress.showText(grouped(static_cast<double>(run.launchesSoFar())));
+  return result.get();
+}
 
 class CaptureRun {
  public:
@@ -123,10 +137,11 @@ class CaptureRun {
   int measure(const fs::path& ncu, int input) {
     printNotice(
         "the program runs twice: first silently under Nsight Compute, for the counters, and then traced");
-    const validation::CounterRun run(ncu, options_);
+    validation::CounterRun run(ncu, options_);
     const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
     const int signal =
-        runInForeground({run.command(program_), {}, input, nowhere.number(), nowhere.number()}).signal;
+        runShowingLaunches(run, {run.command(program_), {}, input, nowhere.number(), nowhere.number()})
+            .signal;
     if (signal != 0) return signal;
     try {
       counters_ = run.table();

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include <warpsim/base/files.hpp>
 #include <warpsim/validation/counter_run.hpp>
 #include <warpsim/validation/pairing.hpp>
 
@@ -64,6 +67,18 @@ TEST_CASE("A launch that the profiler failed on keeps its place") {
   std::vector rows(2, measured("a()"));
   rows[0].failure = "LaunchFailed";
   CHECK(pair({traced("a()"), traced("a()")}, rows).measuredIndex == Indices{kNone, 1});
+}
+
+TEST_CASE("A counter run's launches are counted as whole lines reach its log") {
+  CounterRun run("ncu", {});
+  const std::vector<std::string> words = run.command({"app"});
+  const std::string log = *(std::ranges::find(words, "--log-file") + 1);
+  const std::string line = "==PROF== Profiling \"k\": 0%....50%....100% - 1 pass\n";
+  CHECK(run.launchesSoFar() == 0);
+  writeFile(log, "==PROF== Connected\n" + line + line.substr(0, 9));
+  CHECK(run.launchesSoFar() == 1);
+  writeFile(log, "==PROF== Connected\n" + line + line);
+  CHECK(run.launchesSoFar() == 2);
 }
 
 TEST_CASE("Stored counters say nothing of the machine") {
