@@ -120,7 +120,7 @@ std::string trimCounterTable(std::string_view csv, const std::set<std::string>& 
   std::vector<std::string_view> columns;
   for (Lines lines(csv); lines.next();) {
     if (!lines.text().starts_with('"')) continue;
-    const std::vector<std::string_view> cells = splitCells(lines.text(), ',').cells;
+    const std::vector<std::string_view> cells = splitCells(lines.text(), ',');
     if (columns.empty()) columns = cells;
     std::vector<std::string_view> kept;
     bool wanted = true;

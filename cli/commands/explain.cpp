@@ -2,11 +2,11 @@
 #include <iterator>
 #include <utility>
 
-#include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
+#include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
 #include <warpsim/cli/views/explain/explain_report.hpp>
@@ -27,9 +27,15 @@ void addTo(ExplainReport& report, Json input, const std::vector<std::string>& no
   std::ranges::move(explanations, std::back_inserter(report.explanations));
 }
 
-void addTraces(ExplainReport& report, const Arguments& arguments, const std::string& path) {
+void addTraces(ExplainReport& report, const Arguments& arguments, const std::string& path,
+               Recordings& recordings) {
   const validation::Input input = inputOf(arguments, path);
   validation::ReplayOptions options = replayOptionsOf(arguments);
+  const size_t launches = input.launches.size();
+  if (arguments.operands.size() == 1 && launches <= validation::kMostDetailed) {
+    // All of them will be pictured, so the first replay can record them.
+    options.observers = [&](size_t position) { return recordings.recordersOf(position, launches); };
+  }
   ProgressBar bar("replaying");
   options.progress = [&](double share) { bar.show(share); };
   addTo(report, inputJson(input), input.notes, explainTraces(input, scenarioOf(arguments, input), options));
@@ -46,12 +52,12 @@ void addProfile(ExplainReport& report, const Arguments& arguments, const Profile
   addTo(report, std::move(input), profile.notes, explainProfile(profile, options));
 }
 
-ExplainReport reportOn(const Arguments& arguments) {
+ExplainReport reportOn(const Arguments& arguments, Recordings& recordings) {
   ExplainReport report;
   std::vector<Profile> profiles;
   for (const std::string& path : arguments.operands) {
     if (path != "-" && validation::holdsTraces(path)) {
-      addTraces(report, arguments, path);
+      addTraces(report, arguments, path, recordings);
     } else {
       profiles.push_back(validation::readProfile(path));
     }
@@ -60,38 +66,39 @@ ExplainReport reportOn(const Arguments& arguments) {
     failUsage("--counters goes with a trace; give a second profiler's file as another INPUT");
   }
   for (const Profile& profile : joinProfiles(std::move(profiles))) addProfile(report, arguments, profile);
+  ProgressBar bar("trying changes");
+  replayChanges(report.explanations, jobsOf(arguments), [&](double share) { bar.show(share); });
   return report;
 }
 
-void refuseToOverwriteInputs(const Arguments& arguments) {
-  for (const char* option : {"html", "dot", "svg", "timeline"}) {
-    const auto output = arguments.text(option);
-    for (const std::string& input : arguments.operands) {
-      std::error_code missing;
-      if (output && std::filesystem::equivalent(*output, input, missing))
-        failUsage("--{} would overwrite the input {}", option, input);
-    }
+bool writePictures(const Arguments& arguments, const ExplainReport& report, Recordings& recordings) {
+  const std::vector<Explanation>& explanations = report.explanations;
+  {
+    ProgressBar bar("drawing");
+    recordings.complete(explanations, jobsOf(arguments), [&](double share) { bar.show(share); });
   }
-}
-
-void writePictures(const Arguments& arguments, const std::vector<Explanation>& explanations) {
-  if (const auto path = arguments.text("html"))
-    writeFile(*path, explanationPage(explanations, jobsOf(arguments)));
-  if (const auto path = arguments.text("dot")) writeFile(*path, explanationDot(explanations));
-  if (const auto path = arguments.text("svg")) writeFile(*path, explanationSvg(explanations));
-  if (const auto path = arguments.text("timeline"))
-    writeFile(*path, explanationTimeline(explanations, jobsOf(arguments)));
+  return writeOutputs(arguments,
+                      {{"html", [&] { return explanationPage(explanations, recordings, report.notes); }},
+                       {"dot", [&] { return explanationDot(explanations); }},
+                       {"svg", [&] { return explanationSvg(explanations); }},
+                       {"timeline", [&] { return explanationTimeline(explanations, recordings); }}});
 }
 
 int explain(const Arguments& arguments) {
-  refuseToOverwriteInputs(arguments);
-  const ExplainReport report = reportOn(arguments);
-  printText(arguments.has("json") ? explainJson(report)
-                                  : explainText(report, arguments.has("details"), outputColumns()));
-  writePictures(arguments, report.explanations);
+  checkOutputs(arguments, {"html", "dot", "svg", "timeline"});
+  if (arguments.has("svg")) requireGraphviz();
+  Recordings recordings({.page = arguments.has("html"), .perfetto = arguments.has("timeline")});
+  const ExplainReport report = reportOn(arguments, recordings);
+  int status = writePictures(arguments, report, recordings) ? 0 : 1;
+  if (arguments.has("json")) {
+    writeExplainJson(report, printText);
+  } else {
+    printText(explainText(report, arguments.has("details"), outputColumns()));
+  }
+
   // A launch that failed under a profiler is a finding about the file; one that fails to replay is a failure
   // here.
-  int status = 0;
+
   for (const Explanation& one : report.explanations) {
     if (one.failure.empty() || !one.hash) continue;
     printNotice(fmt::format("launch {}: {}", one.launch, one.failure));
@@ -108,13 +115,12 @@ Command explainCommand() {
       .summary = "say why occupancy reads what it does, whether it matters, and what to change",
       .description =
           "INPUT is a profiler's file, or anything that 'run' replays. Profilers' files are Nsight Compute's "
-          "reports, text "
-          "and CSV, nvprof's text and CSV, Nsight Systems' kernel trace, and the PyTorch profiler's JSON; - "
-          "reads one from "
-          "standard input. nvprof's metrics and its GPU trace are joined when both are given.\n"
+          "reports, text and CSV, nvprof's text and CSV, Nsight Systems' kernel trace, and the PyTorch "
+          "profiler's JSON; - reads one from standard input. nvprof's metrics and its GPU trace are joined "
+          "when both are given.\n"
           "The step from theoretical to achieved occupancy is split into causes that add up to it. From a "
-          "trace they are "
-          "simulated; from a profile they are inferred, and --gpu and --set say what it was taken on.",
+          "trace they are simulated; from a profile they are inferred, and --gpu and --set say what it was "
+          "taken on.",
       .operands = {"INPUT...", 1, Operands::kAny},
       .options = {kGpuOption,
                   kSetOption,

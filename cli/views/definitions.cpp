@@ -6,6 +6,7 @@
 #include <warpsim/cli/views/definitions.hpp>
 #include <warpsim/cli/views/format/table.hpp>
 #include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/validation/figures.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -72,8 +73,7 @@ Json readingJson(Json json, const arch::CounterReading& reading) {
 
 Readings readingsOf(const arch::Gpu& gpu, const Shape& shape, const sim::Result& result,
                     std::span<const arch::CounterDefinition> definitions, uint64_t seed, bool perSm) {
-  const arch::CounterInput input{result.sms, result.elapsedCycles, gpu.sm.maxWarps,
-                                 result.capacity.blocksPerSm * shape.warpsPerBlock(), seed};
+  const arch::CounterInput input = validation::counterInputOf(gpu, shape, result, seed);
   std::vector<arch::CounterDefinition> all = {{}};
   const auto add = [&](const arch::CounterDefinition& definition) {
     if (std::ranges::count(all, definition) == 0) all.push_back(definition);

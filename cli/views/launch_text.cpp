@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include <warpsim/cli/views/format/text.hpp>
 
 namespace warpsim::cli {
@@ -26,10 +24,6 @@ std::string figureText(const std::optional<double>& value, FigureUnit unit) {
   if (unit == FigureUnit::Bytes) return bytesText(*value);
   if (unit == FigureUnit::Nanoseconds) return durationText(*value);
   return unit == FigureUnit::Count ? grouped(*value) : fmt::format("{:.2f}", *value);
-}
-
-bool isWorthShowing(const validation::Cause& cause) {
-  return std::abs(cause.points) >= 0.05 || cause.id == validation::CauseId::Unexplained;
 }
 
 }  // namespace warpsim::cli

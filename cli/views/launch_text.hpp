@@ -5,7 +5,6 @@
 #include <string>
 
 #include <warpsim/base/shape.hpp>
-#include <warpsim/validation/explain/explanation.hpp>
 #include <warpsim/validation/figures.hpp>
 
 namespace warpsim::cli {
@@ -15,8 +14,5 @@ std::string shapeText(const Shape& shape);
 
 /// Empty for an unset value.
 std::string figureText(const std::optional<double>& value, validation::FigureUnit unit);
-
-/// It does not round to nothing, or it is the model's own error, which always shows.
-bool isWorthShowing(const validation::Cause& cause);
 
 }  // namespace warpsim::cli

@@ -11,6 +11,8 @@ namespace {
 
 using nlohmann::json;
 
+constexpr const char* kSmallKernel = "{gpu: h100, grid: 40, block: 64, body: [{fp32: 20}]}";
+
 class ExplainSandbox : public Sandbox {
  public:
   json kernels(const std::string& arguments) const {
@@ -117,15 +119,44 @@ TEST_CASE_METHOD(ExplainSandbox, "a kernel's name stays text in every view") {
   CHECK(json::accept(read("a.json")));
 }
 
-TEST_CASE_METHOD(ExplainSandbox, "explain says what is wrong, and keeps its input") {
+TEST_CASE_METHOD(ExplainSandbox, "a report that ncu cannot open is refused with the reason") {
   write("r.ncu-rep", std::string("NVR\0", 4));
   const Outcome noNcu = shell("PATH=$(dirname $(command -v warpsim)) warpsim explain r.ncu-rep");
   CHECK(noNcu.status == 1);
   CHECK_THAT(noNcu.err, containsText("ncu is not on PATH") || containsText("ncu could not import"));
-  CHECK_THAT(warpsim({"explain", "absent.txt"}).err, containsText("absent.txt"));
+}
+
+TEST_CASE_METHOD(ExplainSandbox, "a picture overwrites neither an input nor another picture") {
   write("ncu.txt", sampleProfile("ncu.txt"));
+  write("k.yaml", kSmallKernel);
   CHECK(warpsim({"explain", "ncu.txt", "--html", "./ncu.txt"}).status == 2);
+  CHECK(warpsim({"explain", "k.yaml", "--counters", "ncu.txt", "--dot", "ncu.txt"}).status == 2);
   CHECK(read("ncu.txt") == sampleProfile("ncu.txt"));
+  CHECK(warpsim({"explain", "ncu.txt", "--html", "out", "--dot", "./out"}).status == 2);
+}
+
+TEST_CASE_METHOD(ExplainSandbox, "a picture that cannot be written is refused before the work") {
+  write("k.yaml", kSmallKernel);
+  const Outcome outcome = warpsim({"explain", "k.yaml", "--html", "absent/a.html"});
+  CHECK_THAT(outcome.err, containsText("absent/a.html"));
+  CHECK(outcome.out.empty());
+}
+
+TEST_CASE_METHOD(ExplainSandbox, "pictures from the first replay are those that a second one gives") {
+  write("k.yaml", kSmallKernel);
+  write("counters.csv", sampleProfile("nvprof_metrics.csv"));  // No model, so nothing of it is drawn.
+  REQUIRE(warpsim({"explain", "k.yaml", "--timeline", "first.json"}).status == 0);
+  REQUIRE(warpsim({"explain", "k.yaml", "counters.csv", "--timeline", "second.json"}).status == 0);
+  CHECK_THAT(read("first.json"), containsText("block 39"));
+  CHECK(read("first.json") == read("second.json"));
+}
+
+TEST_CASE_METHOD(ExplainSandbox, "early release is set against a replay without it") {
+  const json kernel = kernels("$REPO/validation/corpus/causes --launch 26").at(0);
+  const json& aside = kernel.at("asides").back();
+  CHECK(aside.at("id") == "early_release_gain_points");
+  CHECK(aside.at("value") > 10);
+  CHECK_THAT(aside.at("text"), containsText("points lower") && containsText("% longer"));
 }
 
 TEST_CASE_METHOD(ExplainSandbox, "a report and its exports agree, where a report and ncu are at hand") {

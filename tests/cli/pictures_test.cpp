@@ -53,6 +53,12 @@ Explanation sample(uint32_t blocks) {
   return explanation;
 }
 
+std::string pageOf(const std::vector<Explanation>& explanations) {
+  cli::Recordings recordings({.page = true});
+  recordings.complete(explanations, 2);
+  return cli::explanationPage(explanations, recordings);
+}
+
 std::string shownByChromium(const std::string& page) {
   const Sandbox sandbox;
   sandbox.write("page.html", page);
@@ -68,7 +74,7 @@ std::string shownByChromium(const std::string& page) {
 }  // namespace
 
 TEST_CASE("A browser finds every picture on the page, and a hostile name as text") {
-  const std::string page = cli::explanationPage({sample(2000), Explanation{.name = "nothing known"}}, 2);
+  const std::string page = pageOf({sample(2000), Explanation{.name = "nothing known"}});
   CHECK_THAT(page, !containsText("<img") && !containsText("<script") && !containsText("http:") &&
                        !containsText("https:"));
   if (!findProgram("chromium")) {
@@ -97,7 +103,10 @@ TEST_CASE("Graphviz draws the causes and the loop, and a hostile name as text") 
 }
 
 TEST_CASE("A timeline's spans follow one another on each track") {
-  const auto trace = nlohmann::json::parse(cli::explanationTimeline({sample(1500), sample(10)}, 2));
+  const std::vector<Explanation> launches = {sample(1500), sample(10)};
+  cli::Recordings recordings({.perfetto = true});
+  recordings.complete(launches, 2);
+  const auto trace = nlohmann::json::parse(cli::explanationTimeline(launches, recordings));
   std::map<uint32_t, std::map<double, double>> spans;
   size_t blocks = 0;
   for (const auto& event : trace.at("traceEvents")) {
@@ -113,10 +122,30 @@ TEST_CASE("A timeline's spans follow one another on each track") {
   }
 }
 
-TEST_CASE("Pictures stay small for large launches, and for many") {
-  CHECK(cli::explanationPage({sample(100'000)}, 1).size() < 600'000);
+TEST_CASE("A page stays small for a large launch, and for many") {
+  CHECK(pageOf({sample(100'000)}).size() < 600'000);
   std::vector<Explanation> many(10'000, sample(1));
-  many[7777].durationNs = 2000;
-  CHECK(cli::picturedLaunches(many).front() == 7777);
-  CHECK(cli::explanationPage(many, 2).size() < 1'000'000);
+  for (size_t i = 0; i < many.size(); ++i) many[i].name += std::to_string(i);
+  CHECK(pageOf(many).size() < 1'000'000);
+}
+
+TEST_CASE("Of many launches, the longest of each kernel and shape is pictured") {
+  std::vector<Explanation> many(100, sample(1));
+  many[77].durationNs = 2000;
+  many[5] = sample(2);
+  many[5].durationNs = 10;
+  CHECK(cli::picturedLaunches(many) == std::vector<size_t>{77, 5});
+}
+
+TEST_CASE("The page's table marks a figure that was not measured, and names each row's input") {
+  std::vector<Explanation> launches = {sample(1), sample(1)};
+  launches[1].achievedBasis = Basis::Inferred;
+  launches[1].source = "second.json";
+  CHECK_THAT(pageOf(launches), containsText(">~50.0%<") && containsText(">second.json<"));
+}
+
+TEST_CASE("The page does not tell to try what saves no time") {
+  Explanation launch = sample(1);
+  launch.advice = {{.change = "use fewer registers", .timeChangePct = 0.2, .checked = true}};
+  CHECK_THAT(pageOf({launch}), containsText("Not worth it") && !containsText("What to try"));
 }

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <cmath>
 #include <utility>
 
 #include <warpsim/arch/staircase.hpp>
 #include <warpsim/base/quantities.hpp>
 #include <warpsim/validation/explain/estimate.hpp>
-#include <warpsim/validation/explain/judgement.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -18,9 +16,10 @@ namespace {
 constexpr double kWorthAdvicePoints = 5;
 constexpr uint32_t kUsualBlockThreads = 256;
 constexpr uint32_t kWorkPerThread = 4;
+constexpr double kUnknownChangePct = -2;  ///< Where advice without a figure ranks.
 
 Dim3 gridOf(double blocks) {
-  return {static_cast<uint32_t>(std::clamp(std::ceil(blocks), 1.0, 2147483647.0))};
+  return {static_cast<uint32_t>(std::clamp<double>(std::ceil(blocks), 1, INT32_MAX))};
 }
 
 class Adviser {
@@ -37,20 +36,7 @@ class Adviser {
       const bool anotherDesign = gain.shape.registers * 4 < shape_.registers * 3 ||
                                  gain.shape.sharedBytes() * 4 < shape_.sharedBytes() * 3;
       if (gain.shape.block != shape_.block || (anotherDesign && isBuiltForFewBlocks(facts_))) continue;
-      const bool registers = gain.shape.registers < shape_.registers;
-      const bool shared = gain.shape.sharedBytes() < shape_.sharedBytes();
-      const bool barriers = gain.shape.barriers < shape_.barriers;
-      std::string change = "use " + gain.change;
-      if (registers) change += registerHint(gain);
-      if (shared && facts_.fromTriton) change += ", by a lower num_stages or smaller tiles";
-      add(registers  ? "registers"
-          : shared   ? "shared_memory"
-          : barriers ? "barriers"
-                     : "carveout",
-          std::move(change), gain.shape,
-          registers ? "if the compiler need not spill"
-          : shared  ? "if the kernel does the same work with less"
-                    : "");
+      onGain(gain);
     }
   }
 
@@ -95,6 +81,21 @@ class Adviser {
  private:
   bool loses(CauseId cause) const { return -facts_.points[cause] >= kWorthAdvicePoints; }
 
+  void onGain(const arch::Gain& gain) {
+    const std::string change = "use " + gain.change;
+    const bool lessShared = gain.shape.sharedBytes() < shape_.sharedBytes();
+    const char* sharedHint =
+        lessShared && facts_.fromTriton ? ", by a lower num_stages or smaller tiles" : "";
+    if (gain.shape.registers < shape_.registers) {
+      add("registers", change + registerHint(gain) + sharedHint, gain.shape,
+          "if the compiler need not spill");
+    } else if (lessShared) {
+      add("shared_memory", change + sharedHint, gain.shape, "if the kernel does the same work with less");
+    } else {
+      add(gain.shape.barriers < shape_.barriers ? "barriers" : "carveout", change, gain.shape, "");
+    }
+  }
+
   std::string registerHint(const arch::Gain& gain) const {
     if (facts_.fromTriton)
       return fmt::format(", by maxnreg={} or more num_warps for the same tile", gain.shape.registers);
@@ -123,7 +124,9 @@ class Adviser {
     add("grid", fmt::format("{}, in {}", how, counted(shape.grid.x, "block")), shape, "");
   }
 
+  /// Without a figure, so it must be left out where no change could save time.
   void suggest(const char* id, const char* change) {
+    if (facts_.isSaturated()) return;
     advice_.push_back({.id = id,
                        .change = change,
                        .shape = shape_,
@@ -167,7 +170,8 @@ bool keepsTheWork(const Advice& advice) {
 }
 
 void rankAdvice(std::vector<Advice>& advice) {
-  std::ranges::stable_sort(advice, {}, [](const Advice& one) { return one.timeChangePct.value_or(-2); });
+  std::ranges::stable_sort(advice, {},
+                           [](const Advice& one) { return one.timeChangePct.value_or(kUnknownChangePct); });
 }
 
 }  // namespace warpsim::validation

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include <warpsim/base/quantities.hpp>
-#include <warpsim/validation/explain/judgement.hpp>
+#include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
@@ -15,7 +15,7 @@ using arch::Limit;
 
 class CeilingCheck {
  public:
-  CeilingCheck(const Facts& facts, std::vector<Finding>& findings)
+  CeilingCheck(const Facts& facts, Findings& findings)
       : facts_(facts),
         sm_(facts.gpu->sm),
         shape_(facts.shape),
@@ -26,7 +26,7 @@ class CeilingCheck {
   void checkBlock() {
     const uint64_t threads = shape_.block.count();
     if (threads % kWarpSize != 0 && threads * 10 < uint64_t{warps_} * kWarpSize * 9) {
-      add("partial_warp", Severity::Caution,
+      add(findings_, "partial_warp", Severity::Caution,
           "A block of {} counts as {}, so {:.0f}% of the lanes that occupancy counts do nothing.",
           counted(threads, "thread"), counted(warps_, "whole warp"),
           100 - 100.0 * static_cast<double>(threads) / (warps_ * kWarpSize));
@@ -46,14 +46,13 @@ class CeilingCheck {
 
   void checkRegisters() {
     if (!isOnlyBoundBy(Limit::Registers)) return;
-
     const uint64_t charged = facts_.occupancy.registersPerBlock;
     const uint64_t plain = sm_.registers / (uint64_t{shape_.registers} * warps_ * kWarpSize);
     if (sm_.registerAllocation == arch::RegisterAllocation::Block && plain > blocks_) {
       note("registers_per_block",
-           "This GPU rounds a block's warps up to an even number and its registers up to {}, so {} fit and "
-           "not {}.",
-           charged, blocks_, plain);
+           "This GPU rounds a block's warps up to an even number and its registers up to {}, so an SM holds "
+           "{} and not {}.",
+           charged, counted(blocks_, "block"), plain);
     } else if (blocksWith([](arch::Resources& sm) { sm.doubleUnitRegisters.clear(); }) > blocks_) {
       note("fermi_register_unit",
            "On this GPU, {} registers are among the counts that round up by a double unit, which costs a "
@@ -63,11 +62,11 @@ class CeilingCheck {
       notePartitionedCaching();
     } else if (sm_.registers / charged > blocks_) {
       note("register_partitions",
-           "The register file is {} separate parts, and what is left over in each is lost: {} fit, where the "
-           "total would allow {}.",
+           "The register file is {} separate parts, and what is left over in each is lost: an SM holds {}, "
+           "where the total would allow {}.",
            sm_.registerPartitions, counted(blocks_, "block"), sm_.registers / charged);
     } else if (plain > blocks_) {
-      note("register_rounding", "{} registers a thread are charged as {}, so {} fit and not {}.",
+      note("register_rounding", "{} registers a thread are charged as {}, so an SM holds {} and not {}.",
            shape_.registers, charged / warps_ / kWarpSize, counted(blocks_, "block"), plain);
     }
     if (*facts_.theoreticalPct <= 50 && !facts_.multipliesMatrices && !facts_.fromTriton) {
@@ -84,13 +83,14 @@ class CeilingCheck {
     checkPrintedSharedLimit(charged);
     if (!isOnlyBoundBy(Limit::SharedMemory)) return;
     if (sm_.sharedBytes / charged > blocks_) {
-      add("small_carveout", Severity::Caution,
+      add(findings_, "small_carveout", Severity::Caution,
           "Only {} KiB of the SM's {} are set aside as shared memory, which holds {}. A carve-out "
           "preference does that, and so can a barrier that is not aligned.",
           carveout / 1024, sm_.sharedBytes / 1024, counted(blocks_, "block"));
     } else if (shape_.sharedBytes() > 0 && carveout / shape_.sharedBytes() > blocks_) {
       note("shared_rounding",
-           "{} bytes of shared memory a block are charged as {}, with rounding{}, so {} fit and not {}.",
+           "{} bytes of shared memory a block are charged as {}, with rounding{}, so an SM holds {} and not "
+           "{}.",
            grouped(static_cast<double>(shape_.sharedBytes())), grouped(static_cast<double>(charged)),
            sm_.reservedSharedBytes > 0 ? " and the driver's reserve" : "", counted(blocks_, "block"),
            carveout / shape_.sharedBytes());
@@ -103,11 +103,11 @@ class CeilingCheck {
 
   void checkOtherLimits() {
     if (isOnlyBoundBy(Limit::Barriers)) {
-      note("barrier_pool", "The SM has {} named barriers and each block takes {}, so only {} fit.",
+      note("barrier_pool", "The SM has {} named barriers and each block takes {}, so it holds only {}.",
            sm_.barriers, shape_.barriers, counted(blocks_, "block"));
     }
     if (const uint64_t slots = uint64_t{blocks_} * facts_.gpu->chip.sms; facts_.blocksPerWave < slots) {
-      add("cluster_placement", Severity::Caution,
+      add(findings_, "cluster_placement", Severity::Caution,
           "A cluster of {} must fit in one GPC, so only {} of the chip's {} block slots can be used. "
           "Occupancy does not show the idle ones.",
           shape_.cluster.count(), facts_.blocksPerWave, slots);
@@ -117,7 +117,7 @@ class CeilingCheck {
                                std::abs(*facts_.achievedPct / facts_.pctOfBlocks(1) - 1) < 0.03;
     if (facts_.gpu->architecture / 10 == 12 && facts_.hasResources && ours > 2 &&
         (blocks_ == 1 || readsOneBlock)) {
-      add("one_block_on_blackwell", Severity::Caution,
+      add(findings_, "one_block_on_blackwell", Severity::Caution,
           "The resources allow {} blocks per SM, yet one runs. One public report from a consumer Blackwell "
           "shows the same, with no known cause.",
           ours);
@@ -125,7 +125,7 @@ class CeilingCheck {
                blocksWith([](arch::Resources& sm) { sm.partitionedCaching = true; }) == blocks_) {
       notePartitionedCaching();
     } else if (facts_.hasResources && ours != blocks_) {
-      add("limits_disagree", Severity::Caution,
+      add(findings_, "limits_disagree", Severity::Caution,
           "The profiler allows {} per SM where the rules of {} give {}; its figure was used.",
           counted(blocks_, "block"), facts_.gpu->name, ours);
     }
@@ -169,13 +169,8 @@ class CeilingCheck {
   }
 
   template <class... Args>
-  void add(const char* id, Severity severity, fmt::format_string<Args...> format, Args&&... args) {
-    findings_.push_back({id, severity, fmt::format(format, std::forward<Args>(args)...)});
-  }
-
-  template <class... Args>
   void note(const char* id, fmt::format_string<Args...> format, Args&&... args) {
-    add(id, Severity::Note, format, std::forward<Args>(args)...);
+    add(findings_, id, Severity::Note, format, std::forward<Args>(args)...);
   }
 
   const Facts& facts_;
@@ -183,12 +178,12 @@ class CeilingCheck {
   const Shape& shape_;
   uint32_t warps_;
   uint32_t blocks_;
-  std::vector<Finding>& findings_;
+  Findings& findings_;
 };
 
 }  // namespace
 
-void findCeilingAnomalies(const Facts& facts, std::vector<Finding>& findings) {
+void findCeilingAnomalies(const Facts& facts, Findings& findings) {
   CeilingCheck check(facts, findings);
   check.checkBlock();
   check.checkRegisters();

@@ -12,14 +12,15 @@
 
 namespace warpsim::validation {
 
-/// Only so many of an input's launches, those that take longest, keep their program, their instructions'
-/// profiles and `watch`.
-inline constexpr size_t kMostDetailed = 64;
-
 /// One for each of input.launches; a launch whose replay fails has a `failure`. Where the scenario is as
 /// measured, the causes lead to the counters' figure, and otherwise to the simulated one.
 std::vector<Explanation> explainTraces(const Input& input, const Scenario& scenario,
                                        ReplayOptions options = {});
+
+/// Replays the traces again: under each advice that keeps the work, whose estimate that replaces, and without
+/// early release where blocks crowded. Explanations without a trace stay as they are.
+void replayChanges(std::vector<Explanation>& explanations, unsigned jobs = 0,
+                   const std::function<void(double share)>& progress = {});
 
 struct ProfileOptions {
   std::optional<std::string> gpu;  ///< The one that the profile was taken on; unset, the file decides.

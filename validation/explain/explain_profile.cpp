@@ -10,13 +10,14 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/parallel.hpp>
-#include <warpsim/validation/explain/advice.hpp>
 #include <warpsim/validation/explain/detail_keeper.hpp>
+#include <warpsim/validation/explain/explain.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
 #include <warpsim/validation/explain/inference.hpp>
 #include <warpsim/validation/explain/judgement.hpp>
 #include <warpsim/validation/explain/profile_gpu.hpp>
 #include <warpsim/validation/explain/rebuilt_warps.hpp>
+#include <warpsim/validation/explain/stalls.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
@@ -33,17 +34,6 @@ std::optional<CausePoints> replayRebuilt(const Facts& facts, const SourcePage& p
   SteadyLedger ledger(model);
   sim::replay(model.gpu, *trace, {.observers = {&ledger}});
   return ledger.outcome().points;
-}
-
-std::vector<StallShare> stallsOf(const MeasuredLaunch& launch) {
-  std::vector<StallShare> stalls;
-  for (auto at = launch.metrics.lower_bound(metric::kStallPrefix);
-       at != launch.metrics.end() && at->first.starts_with(metric::kStallPrefix); ++at) {
-    if (!at->first.ends_with(metric::kStallSuffix)) continue;
-    const std::string reason = at->first.substr(metric::kStallPrefix.size());
-    stalls.push_back({reason.substr(0, reason.rfind(metric::kStallSuffix)), at->second});
-  }
-  return stalls;
 }
 
 Undecided undecidedBetween(const std::vector<CauseId>& rivals) {
@@ -64,10 +54,12 @@ std::string counterCommand(Profiler profiler) {
 
 class ProfileExplainer {
  public:
-  ProfileExplainer(const MeasuredLaunch& launch, const ProfileGpu& device, Explanation& explanation)
+  ProfileExplainer(const MeasuredLaunch& launch, const ProfileGpu& device, DurationInferences& byDuration,
+                   Explanation& explanation)
       : launch_(launch),
+        byDuration_(byDuration),
         explanation_(explanation),
-        facts_{.name = launch.name, .measured = &launch, .gpu = device.gpu.get()} {
+        facts_{.name = launch.name, .measured = &launch, .gpu = device.gpu.get(), .pointsAreFitted = true} {
     explanation.name = launch.name.empty() ? "(unnamed kernel)" : launch.name;
     explanation.weight = launch.calls;
     explanation.gpu = device.gpu;
@@ -87,12 +79,7 @@ class ProfileExplainer {
     if (facts_.hasCeiling) infer();
     judge(facts_, explanation_);
     listWhatIsMissing();
-    setStalls(explanation_, stallsOf(launch_), Basis::Measured);
-    const auto draining = launch_.metric("smsp__warps_issue_stalled_drain.sum");
-    if (const auto all = launch_.metric(metric::kSchedulerWarpCycles);
-        draining && all > 0 && explanation_.stalls.empty()) {
-      explanation_.asides.push_back(drainingAside(100 * *draining / *all, Basis::Measured));
-    }
+    setStalls(explanation_, launch_);
   }
 
  private:
@@ -136,13 +123,12 @@ class ProfileExplainer {
       explanation_.instructions = page.profiles;
       findHotSpots(explanation_);
       if (facts_.hasCeiling) rebuilt_ = replayRebuilt(facts_, page);
-
     } catch (const Error& error) {
       explanation_.notes.push_back(fmt::format("the source page could not be replayed: {}", error.what()));
     }
     if (!rebuilt_) return;
     const double achievedPct = *facts_.theoreticalPct + rebuilt_->sum();
-    explanation_.asides.push_back({"rebuilt_achieved_pct", achievedPct, Basis::Inferred,
+    explanation_.asides.push_back({std::string(kRebuiltAside), achievedPct, Basis::Inferred,
                                    fmt::format("Warps rebuilt from the source page, each with "
                                                "the mean number of loop trips, reach {:.1f}%.",
                                                achievedPct)});
@@ -152,7 +138,7 @@ class ProfileExplainer {
   /// report and its exported text otherwise agree.
   void settleBySource(Inference& inference) {
     if (inference.rivals.empty() || (decider_ != Decider::Thread && decider_ != Decider::Block)) return;
-    Inference informed = *inferCauses(facts_, decider_);
+    Inference informed = inferFromCounters(facts_, decider_);
     const double inDoubt = informed.points[CauseId::WarpImbalance] + informed.points[CauseId::Tail];
     const bool rebuiltAgree =
         rebuilt_ && decider_ == Decider::Thread && (*rebuilt_)[CauseId::WarpImbalance] <= inDoubt / 2;
@@ -167,62 +153,76 @@ class ProfileExplainer {
   }
 
   void infer() {
-    if (!facts_.achievedPct && rebuilt_) {
+    if (facts_.achievedPct > 0) {
+      Inference inference = inferFromCounters(facts_);
+      settleBySource(inference);
+      adopt(inference, Basis::Measured);
+      if (!inference.rivals.empty()) explanation_.undecided = undecidedBetween(inference.rivals);
+    } else if (!facts_.achievedPct && rebuilt_) {
       facts_.points = *rebuilt_;
       facts_.achievedPct = *facts_.theoreticalPct + rebuilt_->sum();
       explanation_.achievedBasis = Basis::Inferred;
       explanation_.causes = rankedCauses(*rebuilt_, Basis::Inferred, false);
-      return;
-    }
-    std::optional<Inference> inference = inferCauses(facts_);
-    if (!inference) return;
-    if (facts_.achievedPct) settleBySource(*inference);
-    const bool counted = facts_.achievedPct.has_value();
-    facts_.points = inference->points;
-    facts_.points[CauseId::ProfilerFormula] = formulaPoints_;
-    *facts_.theoreticalPct -= formulaPoints_;
-    facts_.achievedPct = inference->achievedPct;
-    if (facts_.elapsedCycles || facts_.activeCycles) facts_.warpCycles = inference->lifetimes.meanCycles;
-    explanation_.achievedBasis = counted ? Basis::Measured : Basis::Inferred;
-    explanation_.causes = rankedCauses(facts_.points, Basis::Inferred, counted);
-    if (!inference->rivals.empty()) explanation_.undecided = undecidedBetween(inference->rivals);
-    if (!counted) {
+    } else if (!facts_.achievedPct && facts_.elapsedCycles) {
+      adopt(byDuration_.of(facts_), Basis::Inferred);
       explanation_.undecided = {{CauseId::WarpImbalance, CauseId::Tail},
                                 "The file has no counters, so all warps were taken to live equally long; "
                                 "uneven work would lower the figure.",
                                 counterCommand(launch_.profiler)};
     }
-    explanation_.watch = [model = std::move(inference->model),
-                          lifetimes = inference->lifetimes](const std::vector<sim::Observer*>& observers) {
+  }
+
+  void adopt(const Inference& inference, Basis achievedBasis) {
+    facts_.points = inference.points;
+    facts_.points[CauseId::ProfilerFormula] = formulaPoints_;
+    *facts_.theoreticalPct -= formulaPoints_;
+    facts_.achievedPct = inference.achievedPct;
+    if (facts_.elapsedCycles || facts_.activeCycles) facts_.warpCycles = inference.lifetimes.meanCycles;
+    explanation_.achievedBasis = achievedBasis;
+    explanation_.causes = rankedCauses(facts_.points, Basis::Inferred, achievedBasis == Basis::Measured);
+    explanation_.watch = [model = inference.model,
+                          lifetimes = inference.lifetimes](const std::vector<sim::Observer*>& observers) {
       runLifetimes(model, lifetimes, observers);
     };
   }
 
+  /// Empty if the file has all that the ceiling needs.
+  std::string lackOfShape() const {
+    if (!explanation_.shape) {
+      return launch_.profiler == Profiler::Nvprof ? "the file has no grid or block size; also give the "
+                                                    "output of 'nvprof --print-gpu-trace PROGRAM'"
+                                                  : "the file has no grid or block size; profile with ncu's "
+                                                    "default sections, or add --section LaunchStats";
+    }
+    if (launch_.metric(metric::kTheoreticalPct)) return "";
+    if (!facts_.hasResources) {
+      return "the file has no registers or shared memory, so only the block size limits the theoretical "
+             "figure; add --section LaunchStats to ncu";
+    }
+    if (launch_.metric(metric::kStaticShared) || launch_.metric(metric::kDynamicShared)) return "";
+    return "the file has no shared memory, so the theoretical figure may be too high; give all of the "
+           "profiler's columns";
+  }
+
   void listWhatIsMissing() {
     std::vector<std::string>& missing = explanation_.missing;
-    const bool nvprof = launch_.profiler == Profiler::Nvprof;
-    if (!explanation_.shape) {
-      missing.emplace_back(nvprof ? "the file has no grid or block size; also give the output of 'nvprof "
-                                    "--print-gpu-trace PROGRAM'"
-                                  : "the file has no grid or block size; profile with ncu's default "
-                                    "sections, or add --section LaunchStats");
-    } else if (!facts_.hasResources && !launch_.metric(metric::kTheoreticalPct)) {
-      missing.emplace_back(
-          "the file has no registers or shared memory, so only the block size limits the theoretical figure; "
-          "add --section LaunchStats to ncu");
+    if (launch_.metrics.empty() && !launch_.instructions.empty()) {
+      missing = {"a source page has only instructions; also give the same report's details or raw page"};
+      return;
     }
+    if (std::string lack = lackOfShape(); !lack.empty()) missing.push_back(std::move(lack));
     if (!facts_.achievedPct) {
       missing.push_back(fmt::format("the file has no achieved occupancy; '{}' counts it",
                                     counterCommand(launch_.profiler)));
     } else if (explanation_.shape && !facts_.elapsedCycles && !facts_.activeCycles && facts_.gpu != nullptr) {
       missing.emplace_back(
           "the file has no cycles or duration, so short warps cannot be told from uneven ones; add --section "
-          "SpeedOfLight to "
-          "ncu");
+          "SpeedOfLight to ncu");
     }
   }
 
   const MeasuredLaunch& launch_;
+  DurationInferences& byDuration_;
   Explanation& explanation_;
   Facts facts_;
   std::optional<CausePoints> rebuilt_;
@@ -252,19 +252,21 @@ std::map<DeviceKey, ProfileGpu> devicesOf(const Profile& profile, const ProfileO
 }  // namespace
 
 std::vector<Explanation> explainProfile(const Profile& profile, const ProfileOptions& options) {
-  std::vector<Explanation> explanations;
+  std::vector<size_t> selected;
   for (size_t index = 0; index < profile.launches.size(); ++index) {
-    if (options.selection.contains(index, profile.launches[index].name))
-      explanations.push_back({.source = profile.source, .launch = index});
+    if (options.selection.contains(index, profile.launches[index].name)) selected.push_back(index);
   }
-  options.selection.checkFound(profile.source, profile.launches.size(), explanations.size());
+  options.selection.checkFound(profile.source, profile.launches.size(), selected.size());
+  std::vector<Explanation> explanations(selected.size(), {.source = profile.source});
   const std::map<DeviceKey, ProfileGpu> devices = devicesOf(profile, options);
   DetailKeeper keeper(explanations);
+  DurationInferences byDuration;
   std::atomic<size_t> done = 0;
   parallelFor(explanations.size(), options.jobs, [&](size_t position) {
-    const MeasuredLaunch& launch = profile.launches[explanations[position].launch];
+    const MeasuredLaunch& launch = profile.launches[selected[position]];
+    explanations[position].launch = selected[position];
     try {
-      ProfileExplainer(launch, devices.at(deviceKeyOf(launch)), explanations[position]).explain();
+      ProfileExplainer(launch, devices.at(deviceKeyOf(launch)), byDuration, explanations[position]).explain();
     } catch (const Error& error) {
       explanations[position].failure = error.what();
     }

@@ -1,15 +1,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <utility>
 
 #include <warpsim/validation/caveats.hpp>
-#include <warpsim/validation/explain/advice.hpp>
 #include <warpsim/validation/explain/detail_keeper.hpp>
+#include <warpsim/validation/explain/explain.hpp>
+#include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
 #include <warpsim/validation/explain/judgement.hpp>
+#include <warpsim/validation/explain/stalls.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
@@ -36,13 +39,13 @@ UnitLoad busiestUnit(const sim::Result& result, const arch::Gpu& gpu) {
 
 class TraceExplainer {
  public:
-  TraceExplainer(const InputLaunch& launch, const Scenario& scenario, const ReplayOptions& options,
+  TraceExplainer(const InputLaunch& launch, const Scenario& scenario, uint64_t seed,
                  const traces::Trace& trace, const sim::Result& result)
       : gpu_(scenario.gpu),
-        options_(options),
+        seed_(seed),
         trace_(trace),
         result_(result),
-        simulated_(simulatedFigures(gpu_, trace.shape, result, options.seed)),
+        simulated_(simulatedFigures(gpu_, trace.shape, result, seed)),
         facts_{.name = launch.info.name,
                .measured = scenario.asMeasured && launch.measured ? &*launch.measured : nullptr,
                .gpu = &gpu_,
@@ -56,22 +59,16 @@ class TraceExplainer {
     explanation.achievedBasis = measured ? Basis::Measured : Basis::Simulated;
     explanation.causes = rankedCauses(facts_.points, Basis::Simulated, measured);
     judge(facts_, explanation);
-    std::vector<StallShare> stalls;
-    for (size_t i = 0; i < result_.stalls.size(); ++i) {
-      stalls.push_back({std::string(sim::kStallNames[i]), static_cast<double>(result_.stalls[i])});
-    }
-    setStalls(explanation, std::move(stalls), Basis::Simulated);
+    setStalls(explanation, result_.stalls);
     explanation.program = trace_.program;
     explanation.instructions = result_.instructions;
     findHotSpots(explanation);
-    addEarlyReleaseGain(sums, explanation);
-    checkAdvice(explanation.advice);
+    explanation.crowded =
+        static_cast<double>(sums.crowdedCycles) >= kCrowdedShare * static_cast<double>(sums.activeCycles);
     if (std::abs(facts_.points[CauseId::Unexplained]) >= kLargeErrorPoints) {
-      explanation.findings.push_back({"model_error", Severity::Caution,
-                                      fmt::format("The replay gives {:.1f}% where {:.1f}% was measured, so "
-                                                  "trust the causes only as far as that.",
-                                                  *simulated_.achievedOccupancyPct, *facts_.achievedPct)});
-      std::ranges::stable_sort(explanation.findings, {}, &Finding::severity);
+      add(explanation.findings, "model_error", Severity::Caution,
+          "The replay gives {:.1f}% where {:.1f}% was measured, so trust the causes only as far as that.",
+          *simulated_.achievedOccupancyPct, *facts_.achievedPct);
     }
   }
 
@@ -79,7 +76,7 @@ class TraceExplainer {
   void gatherFacts(const sim::SlotSums& sums) {
     setCeiling(facts_, trace_.shape);
     recogniseKernel(facts_, trace_.program.get());
-    facts_.points = simulatedPoints(gpu_, trace_.shape, result_, sums, options_.seed);
+    facts_.points = simulatedPoints(gpu_, trace_.shape, result_, sums, seed_);
     facts_.achievedPct = simulated_.achievedOccupancyPct;
     facts_.activeCycles = static_cast<double>(sums.activeCycles) / gpu_.chip.sms;
     facts_.elapsedCycles = simulated_.elapsedCycles;
@@ -95,7 +92,7 @@ class TraceExplainer {
     const double hardwarePct = *facts_.theoreticalPct;
     const double printedPct = facts_.metric(metric::kTheoreticalPct)
                                   .value_or(arch::printedTheoreticalPct(gpu_, trace_.shape, gpu_.counter));
-    if (std::abs(printedPct - hardwarePct) > 0.011) {
+    if (std::abs(printedPct - hardwarePct) > kPrintedRounding) {
       facts_.theoreticalPct = printedPct;
       facts_.points[CauseId::ProfilerFormula] = hardwarePct - printedPct;
     }
@@ -105,44 +102,8 @@ class TraceExplainer {
     return facts_.metric(metric::kAchievedPct) || facts_.metric(metric::kWarpCycles);
   }
 
-  Figures replayWith(const arch::Gpu& gpu, const Shape& shape) const {
-    traces::Trace changed = trace_;
-    changed.shape = shape;
-    const sim::Options options{.scheduler = options_.scheduler, .useControlBits = options_.useControlBits};
-    return simulatedFigures(gpu, shape, sim::replay(gpu, changed, options), options_.seed);
-  }
-
-  double timeChangePct(const Figures& changed) const {
-    return 100 * (*changed.durationNs / *simulated_.durationNs - 1);
-  }
-
-  void addEarlyReleaseGain(const sim::SlotSums& sums, Explanation& explanation) const {
-    if (static_cast<double>(sums.crowdedCycles) < kCrowdedShare * static_cast<double>(sums.activeCycles))
-      return;
-    arch::Gpu holding = gpu_;
-    holding.timing.dispatch.release = arch::Release::Block;
-    const Figures held = replayWith(holding, trace_.shape);
-    const double gain = *simulated_.achievedOccupancyPct - *held.achievedOccupancyPct;
-    explanation.asides.push_back(
-        {"early_release_gain_points", gain, Basis::Simulated,
-         fmt::format("If exited warps held their slots until their block ended, occupancy would be {:.1f} "
-                     "points lower, and the time {:+.0f}%.",
-                     gain, timeChangePct(held))});
-  }
-
-  void checkAdvice(std::vector<Advice>& advice) const {
-    for (Advice& one : advice) {
-      if (!keepsTheWork(one)) continue;
-      const Figures changed = replayWith(gpu_, one.shape);
-      one.achievedPct = changed.achievedOccupancyPct;
-      one.timeChangePct = timeChangePct(changed);
-      one.checked = true;
-    }
-    rankAdvice(advice);
-  }
-
   const arch::Gpu& gpu_;
-  const ReplayOptions& options_;
+  uint64_t seed_;
   const traces::Trace& trace_;
   const sim::Result& result_;
   Figures simulated_;
@@ -161,36 +122,31 @@ Explanation headingOf(const InputLaunch& launch, const Input& input, std::shared
   return explanation;
 }
 
-}  // namespace
-
-std::vector<Explanation> explainTraces(const Input& input, const Scenario& scenario, ReplayOptions options) {
-  const auto gpu = std::make_shared<const arch::Gpu>(scenario.gpu);
-  std::vector<Explanation> explanations;
-  for (const InputLaunch& launch : input.launches) explanations.push_back(headingOf(launch, input, gpu));
-  DetailKeeper keeper(explanations);
-  std::vector<std::unique_ptr<sim::SlotLedger>> ledgers(explanations.size());
+/// Lets the explanation replay its trace again, from cold caches as the first time.
+void allowReplays(Explanation& explanation, const std::function<traces::Trace()>& open,
+                  const ReplayOptions& options) {
   const sim::Options plain{.scheduler = options.scheduler, .useControlBits = options.useControlBits};
-  options.l2 = L2Start::Cold;  // Advice is replayed from cold caches, and must start as the launch did.
-  options.profileInstructions = true;
-  options.observers = [&](size_t position) {
-    ledgers[position] = std::make_unique<sim::SlotLedger>();
-    return std::vector<sim::Observer*>{ledgers[position].get()};
+  const auto replay = [open](const arch::Gpu& gpu, const Shape& shape, const sim::Options& how) {
+    traces::Trace trace = open();
+    trace.shape = shape;
+    return sim::replay(gpu, trace, how);
   };
-  options.inspect = [&](size_t position, const traces::Trace& trace, const sim::Result& result) {
-    const InputLaunch& launch = input.launches[position];
-    const std::unique_ptr<sim::SlotLedger> ledger = std::move(ledgers[position]);
-    TraceExplainer(launch, scenario, options, trace, result).explain(ledger->sums(), explanations[position]);
-    explanations[position].watch = [gpu, plain, open = launch.open,
-                                    shape = trace.shape](const std::vector<sim::Observer*>& observers) {
-      traces::Trace again = open();
-      again.shape = shape;
-      sim::Options watched = plain;
-      watched.observers = observers;
-      sim::replay(*gpu, again, watched);
-    };
-    keeper.admit(position);
+  explanation.watch = [replay, plain, gpu = explanation.gpu,
+                       shape = *explanation.shape](const std::vector<sim::Observer*>& observers) {
+    sim::Options watched = plain;
+    watched.observers = observers;
+    replay(*gpu, shape, watched);
   };
-  std::vector<ReplayedLaunch> replayed = replayAll(input, scenario, options);
+  explanation.replay = [replay, plain, seed = options.seed](const arch::Gpu& gpu, const Shape& shape,
+                                                            const std::function<void(uint64_t)>& progress) {
+    sim::Options followed = plain;
+    followed.progress = progress;
+    return simulatedFigures(gpu, shape, replay(gpu, shape, followed), seed);
+  };
+}
+
+void addOutcomes(std::vector<Explanation>& explanations, std::vector<ReplayedLaunch> replayed,
+                 const Input& input, const Scenario& scenario) {
   const std::optional<arch::Gpu> recorded = scenario.asMeasured ? std::nullopt : recordedGpu(input);
   for (size_t i = 0; i < explanations.size(); ++i) {
     explanations[i].shape = replayed[i].shape;
@@ -201,6 +157,36 @@ std::vector<Explanation> explainTraces(const Input& input, const Scenario& scena
     }
     std::ranges::stable_sort(explanations[i].findings, {}, &Finding::severity);
   }
+}
+
+}  // namespace
+
+std::vector<Explanation> explainTraces(const Input& input, const Scenario& scenario, ReplayOptions options) {
+  const auto gpu = std::make_shared<const arch::Gpu>(scenario.gpu);
+  std::vector<Explanation> explanations;
+  explanations.reserve(input.launches.size());
+  for (const InputLaunch& launch : input.launches) explanations.push_back(headingOf(launch, input, gpu));
+  DetailKeeper keeper(explanations);
+  std::vector<std::unique_ptr<sim::SlotLedger>> ledgers(explanations.size());
+  options.l2 = L2Start::Cold;  // Changes are replayed from cold caches, and must start as the launch did.
+  options.profileInstructions = true;
+  options.observers = [&ledgers, others = std::move(options.observers)](size_t position) {
+    std::vector<sim::Observer*> observers = others ? others(position) : std::vector<sim::Observer*>();
+    ledgers[position] = std::make_unique<sim::SlotLedger>();
+    observers.push_back(ledgers[position].get());
+    return observers;
+  };
+  options.inspect = [&](size_t position, const traces::Trace& trace, const sim::Result& result) {
+    const InputLaunch& launch = input.launches[position];
+    const std::unique_ptr<sim::SlotLedger> ledger = std::move(ledgers[position]);
+    TraceExplainer(launch, scenario, options.seed, trace, result)
+        .explain(ledger->sums(), explanations[position]);
+    // Opening an imported trace parses it, so a few stay open; many would use up memory and descriptors.
+    const bool few = explanations.size() <= kMostDetailed;
+    allowReplays(explanations[position], few ? [trace] { return trace; } : launch.open, options);
+    keeper.admit(position);
+  };
+  addOutcomes(explanations, replayAll(input, scenario, options), input, scenario);
   return explanations;
 }
 

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <warpsim/arch/gpu.hpp>
@@ -70,6 +71,7 @@ struct Cause {
 /// Whether more resident warps could make the launch faster.
 enum class Matters : uint8_t { Yes, No, Unknown };
 inline constexpr std::array<std::string_view, 3> kMattersNames = {"yes", "no", "unknown"};
+constexpr std::string_view nameOf(Matters matters) { return kMattersNames[static_cast<size_t>(matters)]; }
 
 struct Verdict {
   Matters matters = Matters::Unknown;
@@ -78,11 +80,14 @@ struct Verdict {
 
 /// A share or a counterfactual: it stands beside the causes and is no part of their sum.
 struct Aside {
-  std::string id;  ///< "draining_share_pct"; the unit is its last word.
+  std::string id;  ///< The unit is its last word.
   double value = 0;
   Basis basis = Basis::Simulated;
   std::string text;
 };
+
+inline constexpr std::string_view kDrainingAside = "draining_share_pct";
+inline constexpr std::string_view kRebuiltAside = "rebuilt_achieved_pct";
 
 enum class Severity : uint8_t { Impossible, Caution, Note };
 inline constexpr std::array<std::string_view, 3> kSeverityNames = {"impossible", "caution", "note"};
@@ -136,6 +141,10 @@ struct BlockLimit {
   bool binds = false;
 };
 
+/// Of an input with more launches, only so many keep `program`, `instructions` and `watch`: those that take
+/// longest, and no two of one kind.
+inline constexpr size_t kMostDetailed = 12;
+
 struct Explanation {
   std::string name;
   std::string source;
@@ -177,6 +186,21 @@ struct Explanation {
   /// Runs the model behind the causes again for these observers, who learn its GPU and shape in `begin`.
   /// An inferred model may have fewer SMs and blocks than the launch. Unset where there is no model.
   std::function<void(const std::vector<sim::Observer*>&)> watch;
+
+  /// Replays its trace on any GPU and in any shape, telling `progress` of each batch of warp instructions.
+  /// Unset without a trace.
+  std::function<Figures(const arch::Gpu&, const Shape&, const std::function<void(uint64_t)>& progress)>
+      replay;
+  bool crowded = false;  ///< Early release let blocks in above the ceiling, in a notable share of the cycles.
+
+  /// Of all the launches that it stands for.
+  double totalNs() const { return durationNs.value_or(0) * static_cast<double>(weight); }
+  /// The same for launches of one kernel in one shape.
+  auto kind() const {
+    const Shape known = shape.value_or(Shape());
+    return std::tuple(std::string_view(source), std::string_view(name), known.grid.count(),
+                      known.block.count(), known.sharedBytes(), failure.empty());
+  }
 };
 
 }  // namespace warpsim::validation

@@ -118,8 +118,31 @@ bool Facts::binds(arch::Limit limit) const {
 }
 
 bool Facts::trusts(const std::string& key) const {
-  const auto known = gpu->provenance.find(key);
-  return known != gpu->provenance.end() && known->second.origin != arch::Origin::Assumed;
+  return gpu->provenanceOf(key).origin != arch::Origin::Assumed;
+}
+
+bool isBuiltForFewBlocks(const Facts& facts) {
+  return facts.hasCeiling && facts.multipliesMatrices && facts.theoreticalPct <= 50 &&
+         facts.blocksPerSm <= 3 &&
+         (facts.shape.registers >= 96 || facts.shape.sharedBytes() * 4 > facts.gpu->sm.sharedBytes);
+}
+
+bool isMostlyOverhead(const Facts& facts) {
+  return facts.hasCeiling && facts.durationNs && facts.spanCycles() &&
+         *facts.spanCycles() < facts.overheadCycles();
+}
+
+bool hasPartialWave(const Facts& facts) {
+  const double waves = facts.waves();
+  const double emptySlots = *facts.theoreticalPct * (1 - waves / std::ceil(waves));
+  return waves > 1 && emptySlots > 0 && emptySlots >= -facts.points[CauseId::Tail] / 2;
+}
+
+bool isBoundByLaunchRate(const Facts& facts) {
+  const double launching = facts.blocks() / facts.gpu->timing.dispatch.blocksPerCycle;
+  if (facts.waves() <= 1) return false;
+  return facts.spanCycles() ? launching >= *facts.spanCycles() / 2
+                            : facts.points.largest() == CauseId::LaunchRate;
 }
 
 void setCeiling(Facts& facts, const Shape& shape, std::optional<uint32_t> blocksPerSm) {

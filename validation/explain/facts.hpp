@@ -14,6 +14,13 @@
 
 namespace warpsim::validation {
 
+/// The bounds that Nsight Compute's own rules use for a saturated unit and for a launch bound by latency.
+inline constexpr double kSaturatedPct = 80;
+inline constexpr double kLatencyBoundPct = 60;
+inline constexpr double kNearlyFullPct = 85;  ///< Of occupancy.
+/// What printing a percentage to two decimals can change.
+inline constexpr double kPrintedRounding = 0.011;
+
 struct UnitLoad {
   std::string_view unit;  ///< Reads on from "80% of": "DRAM bandwidth".
   double pct = 0;
@@ -48,6 +55,7 @@ struct Facts {
   bool fromTriton = false;
 
   CausePoints points;
+  bool pointsAreFitted = false;
   std::optional<double> warpCycles;  ///< A warp's mean lifetime.
 
   std::optional<double> metric(std::string_view key) const {
@@ -65,10 +73,20 @@ struct Facts {
   /// From the first block's start to the last one's end.
   std::optional<double> spanCycles() const;
   bool isCountedBy(Profiler profiler) const { return measured && measured->profiler == profiler; }
+  bool isSaturated() const { return busiest && busiest->pct >= kSaturatedPct; }
   bool binds(arch::Limit limit) const;
   /// Whether a probe measured this parameter of the GPU, or the user gave it.
   bool trusts(const std::string& key) const;
 };
+
+/// A matrix product whose tiles take most of the SM's registers or shared memory.
+bool isBuiltForFewBlocks(const Facts& facts);
+/// The fixed cost of a launch is more than half of its time.
+bool isMostlyOverhead(const Facts& facts);
+/// The last wave's empty slots are at least half of the tail.
+bool hasPartialWave(const Facts& facts);
+/// Launching takes at least half of the time, and is more than the first ramp-up.
+bool isBoundByLaunchRate(const Facts& facts);
 
 /// Sets the shape and what follows from it. `blocksPerSm` is the profiler's figure.
 void setCeiling(Facts& facts, const Shape& shape, std::optional<uint32_t> blocksPerSm = {});

@@ -11,8 +11,6 @@ namespace {
 constexpr size_t kMostSpots = 8;
 constexpr double kLeastSharePct = 1;
 
-double sumOf(const sim::StallCycles& stalls) { return std::accumulate(stalls.begin(), stalls.end(), 0.0); }
-
 std::string mainReason(const sim::StallCycles& stalls) {
   return std::string(
       sim::kStallNames[static_cast<size_t>(std::ranges::max_element(stalls) - stalls.begin())]);
@@ -39,7 +37,8 @@ void keepLargest(std::vector<HotSpot>& spots) {
 void findWaits(Explanation& explanation) {
   const traces::Program& program = *explanation.program;
   double all = 0;
-  for (const sim::InstructionProfile& profile : explanation.instructions) all += sumOf(profile.stalls);
+  for (const sim::InstructionProfile& profile : explanation.instructions)
+    all += static_cast<double>(cyclesOf(profile.stalls));
   std::map<std::pair<uint32_t, uint32_t>, sim::StallCycles> byLine;
   for (uint32_t index = 0; index < explanation.instructions.size() && all > 0; ++index) {
     const sim::StallCycles& stalls = explanation.instructions[index].stalls;
@@ -48,12 +47,11 @@ void findWaits(Explanation& explanation) {
       sim::StallCycles& line = byLine[{instruction.file, instruction.line}];
       std::ranges::transform(line, stalls, line.begin(), std::plus());
     }
-    const double sharePct = 100 * sumOf(stalls) / all;
-    if (sharePct >= kLeastSharePct)
-      explanation.waits.emplace_back(spotAt(program, index, sharePct)).stall = mainReason(stalls);
+    const double sharePct = 100 * static_cast<double>(cyclesOf(stalls)) / all;
+    if (sharePct >= kLeastSharePct) explanation.waits.push_back(waitAt(program, index, stalls, sharePct));
   }
   for (const auto& [place, stalls] : byLine) {
-    const double sharePct = 100 * sumOf(stalls) / all;
+    const double sharePct = 100 * static_cast<double>(cyclesOf(stalls)) / all;
     if (sharePct < kLeastSharePct) continue;
     explanation.lines.push_back({.file = program.files[place.first],
                                  .line = place.second,
@@ -89,6 +87,17 @@ void findEarlyExits(Explanation& explanation) {
 }
 
 }  // namespace
+
+uint64_t cyclesOf(const sim::StallCycles& stalls) {
+  return std::accumulate(stalls.begin(), stalls.end(), uint64_t{0});
+}
+
+HotSpot waitAt(const traces::Program& program, uint32_t index, const sim::StallCycles& stalls,
+               double sharePct) {
+  HotSpot spot = spotAt(program, index, sharePct);
+  spot.stall = mainReason(stalls);
+  return spot;
+}
 
 void findHotSpots(Explanation& explanation) {
   if (!explanation.program || explanation.instructions.size() != explanation.program->instructions.size())

@@ -5,6 +5,12 @@
 
 namespace warpsim::validation {
 
+uint64_t cyclesOf(const sim::StallCycles& stalls);
+
+/// The instruction at `index`, as a place where warps wait.
+HotSpot waitAt(const traces::Program& program, uint32_t index, const sim::StallCycles& stalls,
+               double sharePct);
+
 /// Sets `waits`, `lines` and `earlyExits` from `program` and `instructions`.
 void findHotSpots(Explanation& explanation);
 

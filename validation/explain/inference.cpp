@@ -61,8 +61,8 @@ struct TailShare {
 
 class Fitter {
  public:
-  Fitter(const Facts& facts, Decider decider)
-      : facts_(facts), decider_(decider), span_(facts.spanCycles()), model_(miniatureOf(facts, kModelWarps)) {
+  Fitter(const Facts& facts, Decider decider, std::optional<double> span)
+      : facts_(facts), decider_(decider), span_(span), model_(miniatureOf(facts, kModelWarps)) {
     if (facts.activeCycles) active_ = *facts.activeCycles * facts.gpu->chip.sms / facts.busySms();
     if (span_) rateShare_ = facts.blocks() / *span_ / facts.gpu->timing.dispatch.blocksPerCycle;
     if (rateShare_ < kAtLaunchRate || facts.waves() <= 1) return;
@@ -291,7 +291,6 @@ class Fitter {
       moved[to] -= points;
       return moved;
     };
-
     const double doubt = facts_.trusts("dispatch.latency") ? 0.25 : 1.5;
     if (facts_.waves() > 1) {
       const double turnover = -likely[CauseId::Turnover];
@@ -320,10 +319,24 @@ class Fitter {
 
 }  // namespace
 
-std::optional<Inference> inferCauses(const Facts& facts, Decider decider) {
-  if (facts.achievedPct > 0) return Fitter(facts, decider).toCounters();
-  if (!facts.achievedPct && facts.elapsedCycles) return Fitter(facts, decider).toDuration();
-  return std::nullopt;
+Inference inferFromCounters(const Facts& facts, Decider decider) {
+  return Fitter(facts, decider, facts.spanCycles()).toCounters();
+}
+
+const Inference& DurationInferences::of(const Facts& facts) {
+  const double span = std::exp(std::round(std::log(*facts.spanCycles()) * 100) / 100);
+  const Shape& shape = facts.shape;
+  const Key key{facts.gpu,
+                {shape.grid.count(), shape.block.count(), shape.registers, shape.sharedBytes(),
+                 shape.barriers, facts.blocksPerSm, facts.blocksPerWave},
+                facts.metric(metric::kCarveout),
+                span};
+  std::unique_lock lock(mutex_);
+  if (const auto known = known_.find(key); known != known_.end()) return known->second;
+  lock.unlock();
+  Inference inference = Fitter(facts, Decider::Both, span).toDuration();
+  lock.lock();
+  return known_.try_emplace(key, std::move(inference)).first->second;
 }
 
 }  // namespace warpsim::validation

@@ -10,12 +10,17 @@ namespace {
 
 /// The first, two or three of the steady state, and the last full one.
 constexpr double kWavesKept = 4;
+constexpr double kLeastTolerance = 0.005;
+/// Of the blocks left out. In a long launch the last wave hardly counts, and a few SMs are enough.
+constexpr double kToleratedShare = 0.0002;
 
-/// Among the SM counts that the budget allows, the one whose blocks per SM come nearest to the launch's.
-uint32_t smCountFor(double blocksEach, double warpsEach, uint32_t step, uint32_t all, uint64_t warps) {
+/// Among the SM counts that the budget allows, the one whose blocks per SM come nearest to the launch's. More
+/// SMs must gain `tolerance`, in blocks per SM.
+uint32_t smCountFor(double blocksEach, double warpsEach, uint32_t step, uint32_t all, uint64_t warps,
+                    double tolerance) {
   const auto most =
       static_cast<uint32_t>(std::clamp<double>(static_cast<double>(warps) / warpsEach, 2 * step, 1e6));
-  if (all <= most) return all;
+  if (all <= most && (tolerance <= kLeastTolerance || all <= 2 * step)) return all;
   const auto error = [&](uint32_t sms) {
     // A last wave of a few blocks is far from none at all.
     const double blocks = blocksEach * sms;
@@ -23,8 +28,8 @@ uint32_t smCountFor(double blocksEach, double warpsEach, uint32_t step, uint32_t
     return std::abs(std::round(blocks) - blocks) / sms + (extra > 0 && extra < 0.5 ? 0.01 : 0);
   };
   uint32_t best = 2 * step;
-  for (uint32_t sms = best + step; sms <= most; sms += step) {
-    if (error(sms) < error(best) - 0.005) best = sms;
+  for (uint32_t sms = best + step; sms <= std::min(most, all); sms += step) {
+    if (error(sms) < error(best) - tolerance) best = sms;
   }
   return best;
 }
@@ -79,7 +84,8 @@ Miniature miniatureOf(const Facts& facts, uint64_t warps) {
   const double blocksEach = (waves - model.wavesLeftOut) * facts.blocksPerSm;
   const uint32_t sms =
       smCountFor(blocksEach, blocksEach * facts.shape.warpsPerBlock(), std::max(2U, whole.chip.smsPerTpc),
-                 static_cast<uint32_t>(std::ceil(busySms)), warps);
+                 static_cast<uint32_t>(std::ceil(busySms)), warps,
+                 std::max(kLeastTolerance, kToleratedShare * model.wavesLeftOut * facts.blocksPerSm));
   scaleChip(model.gpu, sms, sms / busySms);
   model.shape.grid = {static_cast<uint32_t>(std::max(1.0, std::round(blocksEach * sms)))};
   model.shape.cluster = {};

@@ -9,6 +9,8 @@
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/validation/conditions.hpp>
+#include <warpsim/validation/explain/facts.hpp>
+#include <warpsim/validation/multiples.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
@@ -66,7 +68,7 @@ bool reproduces(const arch::Gpu& gpu, const MeasuredLaunch& launch) {
   if (!shape || !launch.failure.empty()) return true;
   const arch::Occupancy ours = arch::calculateOccupancy(gpu, *shape);
   const auto agrees = [&](metric::Key key, double value) {
-    return std::abs(launch.metric(key).value_or(value) - value) < 0.011;
+    return std::abs(launch.metric(key).value_or(value) - value) < kPrintedRounding;
   };
   const double blocks = printedBlocksPerSm(launch, &gpu).value_or(ours.capacity.blocksPerSm);
   return ours.refusal.empty() && blocks <= gpu.sm.maxBlocks &&
@@ -75,24 +77,20 @@ bool reproduces(const arch::Gpu& gpu, const MeasuredLaunch& launch) {
          agrees(metric::kTheoreticalPct, 100 * blocks * ours.warpsPerBlock / gpu.sm.maxWarps);
 }
 
-std::optional<double> meanMhz(Launches launches, metric::Key key) {
-  double sum = 0;
-  double weights = 0;
-  for (const MeasuredLaunch* launch : launches) {
-    const double hz = launch->metric(key).value_or(0);
-    if (hz < 1e6 || hz > 1e11) continue;
-    const double weight = launch->metric(metric::kElapsedCycles).value_or(1);
-    sum += hz * weight;
-    weights += weight;
+/// Without a clock that no GPU has, as where the file has lost its units.
+Conditions plausibleConditions(Launches launches) {
+  Conditions conditions = conditionsOf(launches);
+  for (std::optional<double>* mhz : {&conditions.smMhz, &conditions.l2Mhz, &conditions.dramMhz}) {
+    if (!(*mhz >= 1 && *mhz <= 1e5)) mhz->reset();
   }
-  return weights > 0 ? std::optional(std::round(sum / weights / 1e6)) : std::nullopt;
+  return conditions;
 }
 
 /// A product with this SM count, and of those the one with the nearest DRAM clock; or else a generation.
 const arch::Gpu* bestMatch(Launches launches, const SmRange& sms) {
   const uint32_t architecture = launches[0]->architecture;
   const bool printsLimits = launches[0]->metric(metric::kLimitBlocks).has_value();
-  const std::optional<double> dramMhz = meanMhz(launches, metric::kDramClock);
+  const std::optional<double> dramMhz = plausibleConditions(launches).dramMhz;
   const auto rank = [&](const arch::Gpu& gpu) {
     const double clockGap = dramMhz ? std::abs(gpu.timing.clocks.dramMhz - *dramMhz) : 0;
     const bool hasClock = !isProduct(gpu) || architecture == 0 || clockGap <= 0.3 * dramMhz.value_or(1);
@@ -232,10 +230,9 @@ ProfileGpu identifyGpu(Launches launches, const std::optional<std::string>& give
         *given, stated / 10.0);
   }
   const bool smsAreSet = std::ranges::count(settings, "chip.sms", &Setting::key) != 0;
-  applyConditions({.sms = smsAreSet ? gpu->chip.sms : smCountOf(*gpu, sms, result),
-                   .smMhz = meanMhz(launches, metric::kSmClock),
-                   .dramMhz = meanMhz(launches, metric::kDramClock)},
-                  *gpu);
+  Conditions conditions = plausibleConditions(launches);
+  conditions.sms = smsAreSet ? gpu->chip.sms : smCountOf(*gpu, sms, result);
+  applyConditions(conditions, *gpu);
   if (!smsOf(*launches[0]) && sms.least == sms.most && !smsAreSet) {
     result.notes.push_back(
         fmt::format("the SM count, {}, follows from the file's other figures", gpu->chip.sms));
@@ -243,7 +240,7 @@ ProfileGpu identifyGpu(Launches launches, const std::optional<std::string>& give
   for (const Setting& setting : settings) {
     if (setting.key.starts_with("launch."))
       fail("--set {}: a profile's launches cannot be changed; capture a trace", setting.key);
-    arch::setParameter(*gpu, setting.key, setting.value);
+    arch::setParameter(*gpu, setting.key, resolveMultiple(setting, *gpu).value);
   }
   arch::checkGpu(*gpu);
   result.gpu = std::make_shared<const arch::Gpu>(std::move(*gpu));

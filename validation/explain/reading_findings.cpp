@@ -1,39 +1,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <utility>
 
 #include <warpsim/base/quantities.hpp>
-#include <warpsim/validation/explain/judgement.hpp>
+#include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
 namespace {
 
-using Findings = std::vector<Finding>;
-
-constexpr double kRounding = 0.011;
-constexpr double kNoticeablePoints = 3;
-
-template <class... Args>
-void add(Findings& findings, const char* id, Severity severity, fmt::format_string<Args...> format,
-         Args&&... args) {
-  findings.push_back({id, severity, fmt::format(format, std::forward<Args>(args)...)});
-}
-
 void checkAboveCeiling(const Facts& facts, Findings& findings) {
   const double achieved = *facts.achievedPct;
   const double ceiling = facts.hasCeiling ? facts.gridCeilingPct() : facts.theoreticalPct.value_or(100);
-  if (facts.points[CauseId::ProfilerFormula] > kRounding) {
+  if (facts.points[CauseId::ProfilerFormula] > kPrintedRounding) {
     add(findings, "profiler_formula", Severity::Caution,
         "The profiler's theoretical {:.1f}% is too low: it rounds a block's warps up to an even number. The "
         "hardware allows {:.1f}%.",
         *facts.theoreticalPct, facts.occupancy.theoreticalPct);
     if (achieved <= facts.occupancy.theoreticalPct) return;
   }
-  if (achieved <= ceiling + kRounding) return;
+  if (achieved <= ceiling + kPrintedRounding) return;
   if (facts.gpu && facts.gpu->counter.cycleStates != arch::kAllStates) {
     add(findings, "counter_gating", Severity::Impossible,
         "No SM holds {:.0f}% of its warps. On this GPU active_cycles stops while every warp only waits for "
@@ -78,7 +66,7 @@ void checkClamp(const Facts& facts, Findings& findings) {
 }
 
 void checkCycles(const Facts& facts, Findings& findings) {
-  if (facts.smEfficiencyPct > 100 + kRounding) {
+  if (facts.smEfficiencyPct > 100 + kPrintedRounding) {
     add(findings, "efficiency_above_100", Severity::Impossible,
         "SMs cannot be active in {:.2f}% of the elapsed cycles. The two counters come from different passes, "
         "or were read on some SMs and scaled to all.",
@@ -88,7 +76,7 @@ void checkCycles(const Facts& facts, Findings& findings) {
   const auto cycles = facts.metric(metric::kActiveCyclesSum);
   if (warps && cycles > 0 && facts.gpu && facts.achievedPct > 0) {
     const double ratio = 100 * *warps / *cycles / facts.gpu->sm.maxWarps;
-    if (std::abs(ratio - *facts.achievedPct) > 0.02 * *facts.achievedPct + kRounding) {
+    if (std::abs(ratio - *facts.achievedPct) > 0.02 * *facts.achievedPct + kPrintedRounding) {
       add(findings, "counters_disagree", Severity::Caution,
           "active_warps over active_cycles gives {:.1f}%, and not the printed {:.1f}%: they were counted in "
           "different runs.",
@@ -162,10 +150,10 @@ void checkIdleTime(const Facts& facts, Findings& findings) {
         "On this GPU nvprof seems to count the {} without a block in its mean.",
         counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"));
   } else if (facts.busySms() < facts.gpu->chip.sms) {
+    const double chipPct = *facts.achievedPct * facts.busySms() / facts.gpu->chip.sms;
     add(findings, "idle_sms", Severity::Note,
-        "The {} without a block are left out of the mean; over the whole chip, occupancy is {:.2g}%.",
-        counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"),
-        *facts.achievedPct * facts.busySms() / facts.gpu->chip.sms);
+        "The mean leaves out the {} without a block; over the whole chip, occupancy is {:.{}f}%.",
+        counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"), chipPct, chipPct < 0.1 ? 3 : 1);
   } else if (facts.smEfficiencyPct && facts.smEfficiencyPct < 75 &&
              facts.points[CauseId::CounterGating] == 0) {
     add(findings, "active_not_elapsed", Severity::Note,
@@ -187,43 +175,6 @@ void findReadingAnomalies(const Facts& facts, Findings& findings) {
   checkFormula(facts, findings);
   checkUnits(facts, findings);
   checkIdleTime(facts, findings);
-}
-
-void findCausePatterns(const Facts& facts, Findings& findings) {
-  const auto shows = [&](CauseId cause) { return -facts.points[cause] >= kNoticeablePoints; };
-  const auto pattern = [&](const char* id, std::string text) {
-    text[0] = static_cast<char>(std::toupper(text[0]));
-    findings.push_back({id, Severity::Note, text + ".", true});
-  };
-  const bool briefly = facts.spanCycles() && facts.spanCycles() < 5 * facts.overheadCycles();
-  if (shows(CauseId::SmallGrid)) pattern("under_one_wave", causeText(facts, CauseId::SmallGrid));
-  if (shows(CauseId::Tail))
-    pattern(hasPartialWave(facts) ? "partial_wave" : "uneven_blocks", causeText(facts, CauseId::Tail));
-  if (shows(CauseId::WarpImbalance)) pattern("uneven_warps", causeText(facts, CauseId::WarpImbalance));
-  if (shows(CauseId::Turnover)) pattern("short_blocks", causeText(facts, CauseId::Turnover));
-  if (shows(CauseId::LaunchRate) && isBoundByLaunchRate(facts))
-    pattern("launch_rate", causeText(facts, CauseId::LaunchRate));
-  if (briefly)
-    pattern("ramp_and_drain",
-            "the kernel is so short that filling and emptying the SMs is a large part of it");
-  if (briefly)
-    pattern(
-        "launch_overhead",
-        fmt::format("about {} of the {} elapsed cycles are the launch's fixed cost, in which no SM is active",
-                    grouped(*facts.elapsedCycles - *facts.spanCycles()), grouped(*facts.elapsedCycles)));
-  const arch::Dispatch& dispatch = facts.gpu->timing.dispatch;
-  if (shows(CauseId::WarpImbalance) && facts.waves() > 1 && dispatch.release == arch::Release::Warp &&
-      dispatch.refill != arch::Refill::Eager) {
-    pattern(
-        "refill_waits",
-        "this GPU frees an exited warp's slot at once, but starts new blocks only when a block ends nearby");
-  }
-  if (facts.achievedPct >= 85 && facts.knowsAllUnits && facts.busiest->pct < 60) {
-    add(findings, "occupancy_is_not_speed", Severity::Note,
-        "The SMs are nearly full, yet no unit is above {:.0f}%: warps wait. Give each more independent work, "
-        "or shorten its waits.",
-        facts.busiest->pct);
-  }
 }
 
 }  // namespace warpsim::validation

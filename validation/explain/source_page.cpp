@@ -1,11 +1,13 @@
 #include <warpsim/validation/explain/source_page.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
-#include <warpsim/base/text.hpp>
 #include <warpsim/traces/opcodes.hpp>
 #include <warpsim/traces/sass.hpp>
+#include <warpsim/validation/explain/jump_target.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {
@@ -69,24 +71,33 @@ Decider deciderOf(const SourcePage& page) {
   return static_cast<Decider>(deciders);
 }
 
+/// The page has addresses in memory, where a program has offsets from its start.
+traces::Instruction instructionOf(const MeasuredInstruction& row, uint64_t first, uint64_t last) {
+  traces::Instruction instruction = traces::parseSass(row.text);
+  instruction.pc = static_cast<uint32_t>(row.address - first);
+  const std::optional<uint64_t> target = jumpTarget(instruction);
+  if (traces::describeOpcode(instruction.opcode).work == Work::Branch && target >= first && target <= last) {
+    instruction.operands.replace(instruction.operands.rfind("0x"), std::string::npos,
+                                 fmt::format("{:#x}", *target - first));
+  }
+  return instruction;
+}
+
 }  // namespace
 
 std::optional<size_t> branchTarget(const SourcePage& page, size_t row) {
-  const traces::Instruction& instruction = page.program->instructions[row];
-  const size_t at = instruction.operands.rfind("0x");
-  if (traces::mnemonicOf(instruction.opcode) != "BRA" || at == std::string::npos) return std::nullopt;
-  const std::optional<uint64_t> address = parseCount(std::string_view(instruction.operands).substr(at));
-  const auto target =
-      std::ranges::lower_bound(page.rows, address.value_or(0), {}, &MeasuredInstruction::address);
-  if (target == page.rows.end() || target->address != address) return std::nullopt;
-  return static_cast<size_t>(target - page.rows.begin());
+  const std::vector<traces::Instruction>& instructions = page.program->instructions;
+  const std::optional<uint64_t> pc = jumpTarget(instructions[row]);
+  if (traces::mnemonicOf(instructions[row].opcode) != "BRA" || !pc) return std::nullopt;
+  const auto target = std::ranges::lower_bound(instructions, *pc, {}, &traces::Instruction::pc);
+  if (target == instructions.end() || target->pc != *pc) return std::nullopt;
+  return static_cast<size_t>(target - instructions.begin());
 }
 
 SourcePage readSourcePage(std::span<const MeasuredInstruction> rows) {
   auto program = std::make_shared<traces::Program>();
   for (const MeasuredInstruction& row : rows) {
-    program->instructions.emplace_back(traces::parseSass(row.text)).pc =
-        static_cast<uint32_t>(row.address - rows[0].address);
+    program->instructions.push_back(instructionOf(row, rows.front().address, rows.back().address));
   }
   SourcePage page{rows, std::move(program)};
   page.profiles = profilesOf(page);

@@ -1,15 +1,13 @@
+#include <warpsim/validation/explain/verdict.hpp>
+
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include <warpsim/base/quantities.hpp>
-#include <warpsim/validation/explain/judgement.hpp>
 
 namespace warpsim::validation {
 namespace {
-
-/// The bounds that Nsight Compute's own rules use for a saturated unit and for a launch bound by latency.
-constexpr double kSaturatedPct = 80;
-constexpr double kLatencyBoundPct = 60;
-constexpr double kNearlyFullPct = 85;
 
 std::string idleSmsText(const Facts& facts) {
   return fmt::format("only {} of the {} SMs {} a block", grouped(facts.busySms()), facts.gpu->chip.sms,
@@ -58,19 +56,8 @@ Verdict byUnitLoad(const Facts& facts) {
 
 }  // namespace
 
-bool isBuiltForFewBlocks(const Facts& facts) {
-  return facts.hasCeiling && facts.multipliesMatrices && facts.theoreticalPct <= 50 &&
-         facts.blocksPerSm <= 3 &&
-         (facts.shape.registers >= 96 || facts.shape.sharedBytes() * 4 > facts.gpu->sm.sharedBytes);
-}
-
-bool isMostlyOverhead(const Facts& facts) {
-  return facts.hasCeiling && facts.durationNs && facts.spanCycles() &&
-         *facts.spanCycles() < facts.overheadCycles();
-}
-
 Verdict verdictOn(const Facts& facts) {
-  if (facts.busiest && facts.busiest->pct >= kSaturatedPct) {
+  if (facts.isSaturated()) {
     return {Matters::No,
             fmt::format("Occupancy does not limit this kernel: it already runs at {:.0f}% of {}.",
                         facts.busiest->pct, facts.busiest->unit)};

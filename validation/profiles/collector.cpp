@@ -1,21 +1,21 @@
 #include <warpsim/validation/profiles/collector.hpp>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 #include <cmath>
 #include <limits>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/traces/demangle.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/quantity.hpp>
 
 namespace warpsim::validation {
 namespace {
 
+constexpr size_t kMostLaunches = 1'000'000;
 constexpr size_t kMostNotes = 10;
-constexpr size_t kLongestMangledName = 1024;  // The demangler's own limit.
 
 /// Without a trailing number in these brackets.
 std::string_view withoutNumber(std::string_view text, std::string_view open, char close) {
@@ -33,6 +33,20 @@ bool mustBeNumber(std::string_view key) {
   return key == kAchievedPct || key == kTheoreticalPct || key == kDuration || key == kActiveCycles ||
          key == kElapsedCycles || key == kWarpCycles || key == kActiveCyclesSum || key == kRegisters ||
          key == kGridSize || key == kBlockSize || isShared(key) || contains(key, "_dim_");
+}
+
+bool suits(std::string_view unit, std::string_view key) {
+  if (key == metric::kDuration) return isUnitOfTime(unit);
+  return !isShared(key) || isUnitOfBytes(unit);
+}
+
+/// What the file's way to print a size of shared memory leaves open.
+void noteSharedPrecision(MeasuredLaunch& launch, const Quantity& size, std::string_view unit, double scale) {
+  if (unit.empty() && launch.profiler == Profiler::Nvprof)
+    launch.metrics.emplace(metric::kSharedWithoutUnit, 1);
+  if (scale <= 1 || size.value <= 0) return;
+  const int decimals = size.doubtfulMark != 0 ? 3 : std::max(size.decimals, 2);
+  launch.metrics[std::string(metric::kSharedRounding)] += scale * std::pow(0.1, decimals) / 2;
 }
 
 bool isWhole(std::string_view key, double scale) {
@@ -68,20 +82,19 @@ void complete(MeasuredLaunch& launch) {
 
 }  // namespace
 
+void checkRoomForLaunch(size_t launches, const std::string& source) {
+  if (launches == kMostLaunches) fail("{}: more than the limit of {} launches", source, kMostLaunches);
+}
+
 Collector::Collector(std::string source, std::string form, Profiler profiler)
     : profile_{.source = std::move(source), .form = std::move(form)}, profiler_(profiler) {}
 
 MeasuredLaunch& Collector::addLaunch(std::string_view name) {
-  if (size() == kMostProfiledLaunches) {
-    fail("{}: more than the limit of {} launches", profile_.source, kMostProfiledLaunches);
-  }
+  checkRoomForLaunch(size(), profile_.source);
   if (profiler_ == Profiler::Nvprof) name = withoutNumber(name, " [", ']');  // The correlation number.
   current_ = size();
   MeasuredLaunch& launch = profile_.launches.emplace_back();
-  launch.name = name;
-  if (name.starts_with("_Z") && name.size() <= kLongestMangledName) {
-    launch.name = boost::core::demangle(launch.name.c_str());
-  }
+  launch.name = traces::demangled(name);
   launch.profiler = profiler_;
   return launch;
 }
@@ -102,8 +115,7 @@ void Collector::set(const metric::Target& target, std::string_view value, std::s
     return;
   }
   if (!quantity->unit.empty()) unit = quantity->unit;
-  if (!unit.empty() && (target.key == metric::kDuration ? !isUnitOfTime(unit)
-                                                        : isShared(target.key) && !isUnitOfBytes(unit))) {
+  if (!unit.empty() && !suits(unit, target.key)) {
     fail("{}:{}: {} is no unit that warpsim knows for {}", profile_.source, line, quotedInput(unit),
          target.key);
   }
@@ -114,12 +126,7 @@ void Collector::set(const metric::Target& target, std::string_view value, std::s
   if (quantity->doubtfulMark != 0) {
     doubts_.push_back({current_, line, target.key, std::string(value), quantity->doubtfulMark, scale});
   }
-  if (!isShared(target.key)) return;
-  if (unit.empty() && profiler_ == Profiler::Nvprof) launch.metrics.emplace(metric::kSharedWithoutUnit, 1);
-  if (scale > 1 && quantity->value > 0) {
-    const int decimals = quantity->doubtfulMark != 0 ? 3 : std::max(quantity->decimals, 2);
-    launch.metrics[std::string(metric::kSharedRounding)] += scale * std::pow(0.1, decimals) / 2;
-  }
+  if (isShared(target.key)) noteSharedPrecision(launch, *quantity, unit, scale);
 }
 
 void Collector::note(std::string text) {
@@ -133,8 +140,7 @@ void Collector::settle(const Doubt& doubt) {
   if (point == sawDecimalComma_) {
     fail(
         "{}:{}: nothing in the file shows whether the '{}' of {} parts thousands or decimals; export it "
-        "again "
-        "with LC_ALL=C",
+        "again with LC_ALL=C",
         profile_.source, doubt.line, doubt.mark, quotedInput(doubt.text));
   }
   if (doubt.mark == (point ? '.' : ',')) profile_.launches[doubt.launch].metrics[doubt.key] /= 1000;

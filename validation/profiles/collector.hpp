@@ -12,7 +12,8 @@
 
 namespace warpsim::validation {
 
-inline constexpr size_t kMostProfiledLaunches = 1'000'000;
+/// Throws an Error if a file that has so many launches may not have one more.
+void checkRoomForLaunch(size_t launches, const std::string& source);
 
 class Collector {
  public:

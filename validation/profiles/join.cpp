@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <utility>
 
@@ -104,6 +105,7 @@ void absorbProfile(Profile& whole, Profile& part) {
     if (!taken[i]) rest.push_back(std::move(part.launches[i]));
   }
   part.launches = std::move(rest);
+  if (part.launches.empty()) std::ranges::move(part.notes, std::back_inserter(whole.notes));
 }
 
 }  // namespace

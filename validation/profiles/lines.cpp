@@ -20,14 +20,14 @@ size_t closingQuote(std::string_view line, size_t open) {
   return quote;
 }
 
-Cells splitAtSpaces(std::string_view line) {
-  Cells result;
+std::vector<std::string_view> splitAtSpaces(std::string_view line) {
+  std::vector<std::string_view> cells;
   for (line = trimBlanks(line); !line.empty();) {
     const size_t end = std::min(line.find("  "), line.size());
-    result.cells.push_back(line.substr(0, end));
+    cells.push_back(line.substr(0, end));
     line = trimBlanks(line.substr(end));
   }
-  return result;
+  return cells;
 }
 
 }  // namespace
@@ -65,23 +65,19 @@ std::vector<std::string_view> wordsOf(std::string_view line) {
   return words;
 }
 
-Cells splitCells(std::string_view line, char delimiter) {
+std::vector<std::string_view> splitCells(std::string_view line, char delimiter) {
   if (delimiter == kSpaces) return splitAtSpaces(line);
-  Cells result;
+  std::vector<std::string_view> cells;
   for (size_t at = 0; at <= line.size();) {
     while (at < line.size() && line[at] == ' ') ++at;
     const bool quoted = at < line.size() && line[at] == '"';
     const size_t close = quoted ? closingQuote(line, at) : at;
-    if (close == kNone) {
-      result.cutShort = true;
-      break;
-    }
+    if (close == kNone) break;
     const size_t end = std::min(line.find(delimiter, close), line.size());
-    result.cells.push_back(
-        trimBlanks(quoted ? line.substr(at + 1, close - at - 1) : line.substr(at, end - at)));
+    cells.push_back(trimBlanks(quoted ? line.substr(at + 1, close - at - 1) : line.substr(at, end - at)));
     at = end + 1;
   }
-  return result;
+  return cells;
 }
 
 std::string undoubleQuotes(std::string_view cell) {
@@ -91,6 +87,10 @@ std::string undoubleQuotes(std::string_view cell) {
     if (cell.substr(i).starts_with("\"\"")) ++i;
   }
   return result;
+}
+
+bool hasFigure(const std::vector<std::string_view>& cells) {
+  return std::ranges::any_of(cells, [](std::string_view cell) { return !cell.empty() && isDigit(cell[0]); });
 }
 
 std::optional<Dim3> parseDim3(std::string_view text) {

@@ -42,13 +42,12 @@ std::vector<std::string_view> wordsOf(std::string_view line);
 /// As a delimiter: two or more spaces.
 inline constexpr char kSpaces = ' ';
 
-struct Cells {
-  std::vector<std::string_view>
-      cells;              ///< Trimmed, and without their quotes; inner quotes are still doubled.
-  bool cutShort = false;  ///< The line ends inside quotes.
-};
-Cells splitCells(std::string_view line, char delimiter);
+/// Trimmed, and without their quotes; inner quotes are still doubled. A cell that the line ends in before its
+/// closing quote is left out.
+std::vector<std::string_view> splitCells(std::string_view line, char delimiter);
 std::string undoubleQuotes(std::string_view cell);
+/// Whether a cell starts with a digit, as no heading and no unit does.
+bool hasFigure(const std::vector<std::string_view>& cells);
 
 /// "(128, 2, 1)", "(128 2 1)" or "128 2 1". Sizes may be 0, as in a failed launch.
 std::optional<Dim3> parseDim3(std::string_view text);

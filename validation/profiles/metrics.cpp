@@ -84,10 +84,10 @@ const std::unordered_map<std::string_view, Key> kKeys = {
     {"dynamicsmem", kDynamicShared},
     {"dsmem", kDynamicShared},
     {"dymsmem", kDynamicShared},
-    {"gridx", "launch__grid_dim_x"},
+    {"gridx", kGridX},
     {"gridy", "launch__grid_dim_y"},
     {"gridz", "launch__grid_dim_z"},
-    {"grdx", "launch__grid_dim_x"},
+    {"grdx", kGridX},
     {"grdy", "launch__grid_dim_y"},
     {"grdz", "launch__grid_dim_z"},
     {"blockx", "launch__block_dim_x"},
@@ -138,7 +138,10 @@ Target stallTarget(std::string_view reason) {
 Target rawTarget(std::string_view name) {
   constexpr std::string_view kOldStall = "smsp__warp_cycles_per_issue_stall_";
   const std::string key = lowered(name);
-  if (key.starts_with(kOldStall)) return stallTarget(std::string_view(key).substr(kOldStall.size()));
+  if (key.starts_with(kOldStall)) {
+    const std::string_view reason = std::string_view(key).substr(kOldStall.size());
+    return stallTarget(reason == "no_instructions" ? "no_instruction" : reason);
+  }
   const auto renamed = kRenamed.find(key);
   return {renamed == kRenamed.end() ? key : std::string(renamed->second)};
 }

@@ -10,7 +10,6 @@ namespace warpsim::validation::metric {
 using Key = std::string_view;
 
 inline constexpr Key kAchievedPct = "sm__warps_active.avg.pct_of_peak_sustained_active";
-inline constexpr Key kAchievedOfElapsedPct = "sm__warps_active.avg.pct_of_peak_sustained_elapsed";
 inline constexpr Key kAchievedWarps = "sm__warps_active.avg.per_cycle_active";
 inline constexpr Key kTheoreticalPct = "sm__maximum_warps_per_active_cycle_pct";
 inline constexpr Key kTheoreticalWarps = "sm__maximum_warps_avg_per_active_cycle";
@@ -18,12 +17,12 @@ inline constexpr Key kSchedulerWarps = "smsp__warps_active.avg.per_cycle_active"
 inline constexpr Key kWarpCycles = "sm__warps_active.sum";
 inline constexpr Key kBlockCycles = "sm__ctas_active.sum";
 inline constexpr Key kSchedulerWarpCycles = "smsp__warps_active.sum";
+inline constexpr Key kDrainingWarpCycles = "smsp__warps_issue_stalled_drain.sum";
 inline constexpr Key kInstructions = "smsp__inst_executed.sum";
 
 inline constexpr Key kActiveCycles = "sm__cycles_active.avg";
 inline constexpr Key kActiveCyclesSum = "sm__cycles_active.sum";
 inline constexpr Key kSchedulerActiveCycles = "smsp__cycles_active.avg";
-inline constexpr Key kSchedulerActiveCyclesSum = "smsp__cycles_active.sum";
 inline constexpr Key kElapsedCycles = "gpc__cycles_elapsed.max";
 inline constexpr Key kSmElapsedCycles = "sm__cycles_elapsed.max";
 inline constexpr Key kElapsedCyclesSum = "sm__cycles_elapsed.sum";
@@ -44,6 +43,7 @@ inline constexpr Key kL1HitPct = "l1tex__t_sector_hit_rate.pct";
 inline constexpr Key kL2HitPct = "lts__t_sector_hit_rate.pct";
 
 inline constexpr Key kGridSize = "launch__grid_size";
+inline constexpr Key kGridX = "launch__grid_dim_x";
 inline constexpr Key kBlockSize = "launch__block_size";
 inline constexpr Key kClusterSize = "launch__cluster_size";
 inline constexpr Key kRegisters = "launch__registers_per_thread";

@@ -1,13 +1,17 @@
 // Traces run to gigabytes, nearly all of it CPU events, so they are read as a stream.
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <deque>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/validation/profiles/collector.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
+#include <warpsim/validation/profiles/quantity.hpp>
 #include <warpsim/validation/profiles/readers.hpp>
 
 namespace warpsim::validation {
@@ -87,6 +91,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
       devices[*record_.id] = std::move(record_);
     } else if (record_.grid.size() == 3 && record_.block.size() == 3 &&
                lowered(record_.category) == "kernel") {
+      checkRoomForLaunch(kernels.size(), source_);
       kernels.push_back(std::move(record_));
     }
     return true;
@@ -98,7 +103,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
     fail("{}: {} JSON at byte {}", source_, truncated ? "truncated" : "invalid", position);
   }
 
-  std::vector<Record> kernels;
+  std::deque<Record> kernels;
   std::map<double, Record> devices;
 
  private:
@@ -111,7 +116,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
     if (key_ == "grid") record_.grid.push_back(value);
     if (key_ == "block") record_.block.push_back(value);
     for (const auto& [name, member] : kNumbers) {
-      if (key_ == name) record_.*member = std::min(value, 1e20);
+      if (key_ == name) record_.*member = std::min(value, kLargestNumber);
     }
     return true;
   }
@@ -138,7 +143,9 @@ std::optional<std::string> withoutBareInfinities(std::string_view text) {
 }
 
 Dim3 dim3Of(const std::vector<double>& sizes) {
-  const auto size = [&](size_t axis) { return static_cast<uint32_t>(std::min(sizes[axis], 4294967295.0)); };
+  const auto size = [&](size_t axis) {
+    return static_cast<uint32_t>(std::min<double>(sizes[axis], UINT32_MAX));
+  };
   return {size(0), size(1), size(2)};
 }
 
@@ -169,7 +176,7 @@ void describe(const Record& kernel, const Record* device, MeasuredLaunch& launch
 Profile readPyTorchTrace(std::string_view text, const std::string& source) {
   TraceHandler handler(source);
   const std::optional<std::string> mended = withoutBareInfinities(text);
-  nlohmann::json::sax_parse(mended ? *mended : text, &handler);
+  nlohmann::json::sax_parse(mended ? std::string_view(*mended) : text, &handler);
   if (handler.kernels.empty()) {
     fail(
         "{}: this JSON has no kernel events with a grid and a block; in torch.profiler, add "

@@ -14,7 +14,6 @@ namespace {
 
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestNumber = 64;
-constexpr double kLargestNumber = 1e20;
 
 /// Spaces and apostrophes that some locales put between thousands.
 constexpr std::array<std::string_view, 6> kGroupMarks = {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"};

@@ -7,6 +7,8 @@
 
 namespace warpsim::validation {
 
+inline constexpr double kLargestNumber = 1e20;
+
 struct Quantity {
   double value = 0;
   char decimalMark = 0;   ///< '.' or ',', where the text shows which its writer uses.

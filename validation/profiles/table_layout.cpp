@@ -120,9 +120,12 @@ void findMetrics(const std::vector<std::string_view>& headings, TableLayout& lay
 }
 
 void findStalls(const std::vector<std::string_view>& headings, TableLayout& layout) {
+  constexpr std::string_view kPrefix = "stall_";
   for (size_t index = 0; index < headings.size(); ++index) {
-    if (!headings[index].starts_with("stall_") || contains(headings[index], "(")) continue;
-    const std::string_view reason = headings[index].substr(6);
+    std::string heading = lowered(headings[index]);
+    std::ranges::replace(heading, ' ', '_');
+    if (!heading.starts_with(kPrefix) || contains(heading, "(")) continue;
+    const std::string_view reason = std::string_view(heading).substr(kPrefix.size());
     const auto longer = kReasons.find(reason);
     layout.stalls.push_back({index, std::string(longer == kReasons.end() ? reason : longer->second)});
   }
@@ -178,10 +181,8 @@ std::optional<TableLayout> layoutOf(const std::vector<std::string_view>& heading
 std::optional<TableLayout> layoutOf(std::string_view line) {
   for (const char delimiter : {',', ';', '\t', '|', kSpaces}) {
     if (line.find(delimiter) == std::string_view::npos) continue;
-    const std::vector<std::string_view> headings = splitCells(line, delimiter).cells;
-    if (std::ranges::any_of(headings,
-                            [](std::string_view cell) { return !cell.empty() && isDigit(cell[0]); }))
-      continue;
+    const std::vector<std::string_view> headings = splitCells(line, delimiter);
+    if (hasFigure(headings)) continue;
     if (auto layout = layoutOf(headings, delimiter)) return layout;
   }
   return std::nullopt;

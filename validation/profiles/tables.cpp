@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <list>
 #include <map>
 #include <utility>
@@ -16,13 +17,10 @@ namespace {
 
 using Row = std::vector<std::string_view>;
 
-bool hasFigure(const Row& row) {
-  return std::ranges::any_of(row, [](std::string_view cell) { return !cell.empty() && isDigit(cell[0]); });
-}
-
-uint64_t countIn(std::string_view cell) {
+std::optional<uint64_t> countIn(std::string_view cell) {
   const std::optional<Quantity> number = parseQuantity(cell);
-  return number ? static_cast<uint64_t>(std::min(number->value, 1e18)) : 0;
+  if (!number) return std::nullopt;
+  return static_cast<uint64_t>(std::min(number->value, 1e18));
 }
 
 class TableReader {
@@ -37,13 +35,13 @@ class TableReader {
       return;
     }
     if (layout_ && layout_->delimiter == kSpaces && readRule(line)) return;
-    const Cells split = layout_ ? cellsOf(line) : Cells();
-    const bool figures = hasFigure(split.cells);
-    if (figures && split.cells.size() >= layout_->width) return readRow(split.cells);
+    const Row row = layout_ ? cellsOf(line) : Row();
+    const bool figures = hasFigure(row);
+    if (figures && row.size() >= layout_->width) return readRow(row);
     if (!figures && (readKernelLine(line) || readHeadings(line))) return;
     if (!layout_) return;
-    if (!figures && awaitsUnits_ && split.cells.size() >= layout_->width) return readUnits(split.cells);
-    if (figures && layout_->delimiter != kSpaces && split.cells.size() * 2 >= layout_->width) {
+    if (!figures && awaitsUnits_ && row.size() >= layout_->width) return readUnits(row);
+    if (figures && layout_->delimiter != kSpaces && row.size() * 2 >= layout_->width) {
       collector_->note(fmt::format("line {} is cut short, and was left out", number));
     }
   }
@@ -76,7 +74,7 @@ class TableReader {
   bool readKernelLine(std::string_view line) {
     const size_t end = line.find_first_of(",;\t");
     if (end == std::string_view::npos || folded(line.substr(0, end)) != "kernelname") return false;
-    Row row = splitCells(line, line[end]).cells;
+    Row row = splitCells(line, line[end]);
     std::erase(row, "");
     if (row.size() != 2 || contains(row[1], "sm__")) return false;
     sourceKernel_ = undoubleQuotes(row[1]);
@@ -93,21 +91,27 @@ class TableReader {
     return true;
   }
 
-  Cells cellsOf(std::string_view line) const {
+  Row cellsOf(std::string_view line) const {
     if (columnStarts_.empty()) return splitCells(line, layout_->delimiter);
-    Cells split;
+    Row row;
     for (size_t i = 0; i < columnStarts_.size() && columnStarts_[i] < line.size(); ++i) {
       const size_t end = i + 1 < columnStarts_.size() ? columnStarts_[i + 1] : line.size();
-      split.cells.push_back(trimBlanks(line.substr(columnStarts_[i], end - columnStarts_[i])));
+      row.push_back(trimBlanks(line.substr(columnStarts_[i], end - columnStarts_[i])));
     }
-    return split;
+    return row;
   }
 
   void readUnits(const Row& row) {
-    if (std::ranges::all_of(layout_->metrics,
-                            [&](const MetricColumn& column) { return row[column.index].empty(); }))
-      return;
-    for (MetricColumn& column : layout_->metrics) column.unit = row[column.index];
+    for (MetricColumn& column : layout_->metrics) {
+      if (!meansNoValue(row[column.index])) column.unit = row[column.index];
+    }
+  }
+
+  /// 0 where the cell has no value.
+  uint64_t checkedCount(std::string_view cell) const {
+    const std::optional<uint64_t> count = countIn(cell);
+    if (!count && !meansNoValue(cell)) fail("{}:{}: {} is no number", source_, line_, quotedInput(cell));
+    return count.value_or(0);
   }
 
   void readRow(const Row& row) {
@@ -127,11 +131,13 @@ class TableReader {
     MeasuredLaunch& launch = collector_->addLaunch(undoubleQuotes(cell(Column::Name)));
     if (!parseNumber(cell(Column::Device))) launch.gpu = deviceName(cell(Column::Device));
     launch.architecture = parseCapability(cell(Column::Capability));
-    launch.process = countIn(cell(Column::Process));
+    launch.process = countIn(cell(Column::Process)).value_or(0);
     launch.processName = cell(Column::ProcessName);
-    launch.calls = std::max<uint64_t>(1, countIn(cell(Column::Calls)));
+    launch.calls = std::max<uint64_t>(1, countIn(cell(Column::Calls)).value_or(1));
     launch.grid = parseDim3(cell(Column::Grid));
     launch.block = parseDim3(cell(Column::Block));
+    // A row without a grid may be the program's own output.
+    if (launch.grid) checkedCount(cell(Column::Capability));
     // Older summaries have one number in place of three.
     if (!launch.grid) collector_->set({std::string(metric::kGridSize)}, cell(Column::Grid), "", line_);
     if (!launch.block) collector_->set({std::string(metric::kBlockSize)}, cell(Column::Block), "", line_);
@@ -142,7 +148,7 @@ class TableReader {
     if (layout_->profiler == Profiler::NsightCompute) return false;
     if (layout_->has(Column::Grid)) return meansNoValue(layout_->cell(row, Column::Grid));
     return std::ranges::any_of(layout_->metrics, [&](const MetricColumn& column) {
-      return column.target.key == "launch__grid_dim_x" && meansNoValue(row[column.index]);
+      return column.target.key == metric::kGridX && meansNoValue(row[column.index]);
     });
   }
 
@@ -179,7 +185,7 @@ class TableReader {
   }
 
   void readInstruction(const Row& row) {
-    const auto count = [&](Column column) { return countIn(layout_->cell(row, column)); };
+    const auto count = [&](Column column) { return checkedCount(layout_->cell(row, column)); };
     const std::optional<uint64_t> address = parseCount(layout_->cell(row, Column::Address));
     if (!address) return;
     MeasuredInstruction instruction{*address,
@@ -192,7 +198,8 @@ class TableReader {
                                     count(Column::Samples)};
     uint64_t most = 0;
     for (const StallColumn& stall : layout_->stalls) {
-      const uint64_t samples = stall.index < row.size() ? countIn(row[stall.index]) : 0;
+      if (stall.index >= row.size()) break;
+      const uint64_t samples = checkedCount(row[stall.index]);
       if (samples <= most) continue;
       most = samples;
       instruction.stall = stall.reason;

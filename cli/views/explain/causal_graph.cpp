@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <warpsim/cli/views/explain/wording.hpp>
 #include <warpsim/cli/views/format/text.hpp>
-#include <warpsim/cli/views/launch_text.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -29,7 +29,7 @@ std::string demandOn(const std::string& limit, const Shape& shape) {
 
 void addLimits(DotGraph& graph, const Explanation& explanation) {
   for (const auto& [id, blocks, binds] : explanation.limits) {
-    graph.node(id, {"limit of " + inWords(id), fmt::format("{} blocks per SM", blocks)},
+    graph.node(id, {"limit of " + inWords(id), counted(blocks, "block") + " per SM"},
                binds ? kBindingStyle : "");
     graph.edge(id, "theoretical", binds ? kBindingStyle : "style=dashed");
     const std::string demand = explanation.shape ? demandOn(id, *explanation.shape) : "";
@@ -53,9 +53,8 @@ void addCause(DotGraph& graph, const validation::Cause& cause) {
   const std::string_view colour = !known ? "#9aa5b4" : cause.points < 0 ? "#d1495b" : "#2a9d6f";
   const std::string weight =
       fmt::format("color=\"{}\" penwidth={:.1f}", colour, 1 + std::min(std::abs(cause.points) / 8, 5.0));
-  graph.node(
-      id, {std::string(label), fmt::format("{:+.1f} points", cause.points), std::string(nameOf(cause.basis))},
-      fmt::format(R"(color="{0}" fillcolor="{0}22")", colour));
+  graph.node(id, {std::string(label), pointsText(cause.points) + " points", std::string(nameOf(cause.basis))},
+             fmt::format(R"(color="{0}" fillcolor="{0}22")", colour));
   graph.edge("theoretical", id, weight);
   for (const std::string& moved : nodesMovedBy(cause.id)) graph.edge(id, moved, weight);
 }

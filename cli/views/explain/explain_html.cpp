@@ -4,10 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include <warpsim/cli/views/explain/staircase_figures.hpp>
 #include <warpsim/cli/views/explain/timeline_figures.hpp>
+#include <warpsim/cli/views/explain/wording.hpp>
 #include <warpsim/cli/views/format/chart.hpp>
 #include <warpsim/cli/views/format/html.hpp>
 #include <warpsim/cli/views/format/text.hpp>
@@ -23,7 +23,8 @@ using validation::FigureUnit;
 
 std::string causeLabel(const Cause& cause) { return std::string(nameOf(cause.id).label); }
 
-std::string titled(std::string_view title, const Table& table) {
+std::string titled(std::string_view title, Table table) {
+  for (size_t column = table.headings.size(); column-- > 1;) table.dropIfEmpty(column);
   return table.rows.empty() ? "" : htmlText("h3", title) + htmlTable(table);
 }
 
@@ -53,14 +54,14 @@ std::string waterfallFigure(const Explanation& explanation) {
   if (level < 100) {
     bars.push_back({binding.size() == 1 ? "limit of " + binding.front() : "limits", 100, level,
                     fmt::format("{:+.1f}", level - 100), "orange",
-                    fmt::format("limited by {}", fmt::join(binding, " and "))});
+                    binding.empty() ? "" : fmt::format("limited by {}", fmt::join(binding, " and "))});
   }
   bars.push_back({"theoretical", 0, level, percentText(level)});
   for (const Cause& cause : explanation.causes) {
     const char* colour = cause.id == CauseId::Unexplained ? "grey" : cause.points < 0 ? "red" : "green";
     if (isWorthShowing(cause))
-      bars.push_back({causeLabel(cause), level, level + cause.points, fmt::format("{:+.1f}", cause.points),
-                      colour, cause.text});
+      bars.push_back(
+          {causeLabel(cause), level, level + cause.points, pointsText(cause.points), colour, cause.text});
     level += cause.points;
   }
   if (const auto achieved = explanation.achievedPct)
@@ -72,7 +73,8 @@ std::string stallsFigure(const Explanation& explanation) {
   std::vector<Bar> bars;
   for (const auto& [reason, sharePct] : explanation.stalls) {
     if (sharePct >= 0.5)
-      bars.push_back({reason, 0, sharePct, percentText(sharePct), reason == "drain" ? "orange" : "blue"});
+      bars.push_back({reason, 0, sharePct, percentText(sharePct), reason == "drain" ? "orange" : "blue",
+                      stallWords(reason)});
   }
   if (bars.empty()) return "";
   return htmlFigure(fmt::format("What warps wait for ({})", nameOf(explanation.stallBasis)),
@@ -83,13 +85,13 @@ std::string causesHtml(const Explanation& explanation) {
   Table table{{"<cause", "points", "<basis", "<what happens"}};
   for (const Cause& cause : explanation.causes) {
     if (isWorthShowing(cause))
-      table.add({causeLabel(cause), fmt::format("{:+.1f}", cause.points), std::string(nameOf(cause.basis)),
-                 cause.text});
+      table.add({causeLabel(cause), pointsText(cause.points), std::string(nameOf(cause.basis)), cause.text});
   }
   std::vector<std::string> remarks;
-  if (explanation.undecided)
-    remarks.push_back(explanation.undecided->text + " To settle it: " + explanation.undecided->command);
-  for (const auto& aside : explanation.asides) remarks.push_back(aside.text);
+  if (explanation.undecided) remarks.push_back(undecidedText(*explanation.undecided));
+  for (const auto& aside : explanation.asides) {
+    if (isNotable(aside)) remarks.push_back(aside.text);
+  }
   return titled("Causes", table) + htmlList(remarks);
 }
 
@@ -102,12 +104,17 @@ std::string findingsHtml(const Explanation& explanation, bool impossible) {
   return htmlList(texts, impossible ? "warning" : "");
 }
 
-Table adviceTable(const Explanation& explanation) {
+Table adviceTable(const Explanation& explanation, bool worthIt) {
   Table table{{"<change", "theoretical", "achieved", "time", "<basis", "<caveat"}};
   for (const auto& advice : explanation.advice) {
+    if (savesNoTime(advice) == worthIt) continue;
+    if (advice.shape == explanation.shape) {
+      table.add({advice.change, "", "", "", "", ""});
+      continue;
+    }
     table.add({advice.change, percentText(advice.theoreticalPct),
                figureText(advice.achievedPct, FigureUnit::Percent),
-               advice.timeChangePct ? fmt::format("{:+.1f}%", *advice.timeChangePct) : "",
+               advice.timeChangePct ? pointsText(*advice.timeChangePct) + "%" : "",
                advice.checked ? "simulated" : "estimate", advice.caveat});
   }
   return table;
@@ -118,17 +125,14 @@ Table hotSpotTable(const std::vector<validation::HotSpot>& spots) {
   for (const auto& spot : spots) {
     table.add({percentText(spot.sharePct),
                spot.instruction ? fmt::format("{:04x} {}", spot.pc, spot.text) : "", spot.stall,
-               spot.line == 0
-                   ? ""
-                   : fmt::format("{}:{}", std::filesystem::path(spot.file).filename().string(), spot.line)});
+               placeOf(spot)});
   }
-  for (size_t column = table.headings.size(); column-- > 1;) table.dropIfEmpty(column);
   return table;
 }
 
 }  // namespace
 
-std::string explanationHtml(const Explanation& explanation, const std::optional<sim::Timeline>& timeline) {
+std::string explanationHtml(const Explanation& explanation, const sim::Timeline* timeline) {
   std::string html;
   if (shortName(explanation.name) != explanation.name) html += htmlText("p", explanation.name, "name");
   html += htmlText(
@@ -149,33 +153,16 @@ std::string explanationHtml(const Explanation& explanation, const std::optional<
                      "note");
   }
   html += causesHtml(explanation) + findingsHtml(explanation, false) +
-          titled("What to try", adviceTable(explanation));
+          titled("What to try", adviceTable(explanation, true)) +
+          titled("Not worth it", adviceTable(explanation, false));
 
   figures = stallsFigure(explanation);
   if (explanation.gpu && explanation.shape) figures += staircaseFigures(*explanation.gpu, *explanation.shape);
   html += htmlFigures(figures) + titled("Where warps wait", hotSpotTable(explanation.waits));
   html += titled("By source line", hotSpotTable(explanation.lines)) +
           titled("Where warps exit early", hotSpotTable(explanation.earlyExits));
-  return html + htmlList(explanation.missing, "note") + htmlList(explanation.notes, "note");
-}
-
-std::string launchesHtml(const std::vector<Explanation>& explanations, const std::vector<size_t>& positions) {
-  Table table{{"launch", "<kernel", "times", "duration", "theoretical", "achieved", "<largest cause",
-               "points", "<occupancy matters"}};
-  for (const size_t position : positions) {
-    const Explanation& launch = explanations[position];
-    const Cause* largest = launch.causes.empty() ? nullptr : &launch.causes.front();
-    table.add({std::to_string(launch.launch), shortName(launch.name, 48), std::to_string(launch.weight),
-               figureText(launch.durationNs, FigureUnit::Nanoseconds),
-               figureText(launch.theoreticalPct, FigureUnit::Percent),
-               figureText(launch.achievedPct, FigureUnit::Percent),
-               launch.undecided ? "undecided"
-               : largest        ? causeLabel(*largest)
-                                : "",
-               largest ? fmt::format("{:+.1f}", largest->points) : "",
-               std::string(validation::kMattersNames[static_cast<size_t>(launch.verdict.matters)])});
-  }
-  return htmlTable(table);
+  if (!explanation.missing.empty()) html += htmlText("h3", "Missing") + htmlList(explanation.missing);
+  return html + htmlList(explanation.notes, "note");
 }
 
 }  // namespace warpsim::cli

@@ -116,9 +116,7 @@ Json explanationJson(const Explanation& explanation) {
   if (explanation.approximate) kernel.set("approximate", true);
   if (explanation.failure.empty()) {
     const Verdict& verdict = explanation.verdict;
-    kernel.set("verdict", Json()
-                              .set("occupancy_matters", kMattersNames[static_cast<size_t>(verdict.matters)])
-                              .set("text", verdict.text));
+    kernel.set("verdict", Json().set("occupancy_matters", nameOf(verdict.matters)).set("text", verdict.text));
   } else {
     kernel.set("error", explanation.failure);
   }
@@ -127,16 +125,29 @@ Json explanationJson(const Explanation& explanation) {
   return kernel;
 }
 
+/// Each line after a line end, indented as in a list of the document.
+std::string asListItem(std::string_view json) {
+  std::string item;
+  for (size_t end = 0; (end = json.find('\n')) != std::string_view::npos; json.remove_prefix(end + 1)) {
+    item.append("\n    ").append(json.substr(0, end));
+  }
+  return item;
+}
+
 }  // namespace
 
-std::string explainJson(const ExplainReport& report) {
+void writeExplainJson(const ExplainReport& report, const std::function<void(std::string_view)>& write) {
   Json document = jsonDocument();
   const auto known =
       std::ranges::find_if(report.explanations, [](const Explanation& one) { return one.gpu != nullptr; });
   if (known != report.explanations.end()) document.set("gpu", known->gpu->name);
   document.set("inputs", report.inputs);
-  setList(document, "kernels", report.explanations, explanationJson);
-  return document.text();
+  const std::string heading = document.text();
+  std::string before = heading.substr(0, heading.rfind("\n}")) + ",\n  \"kernels\": [";
+  for (const Explanation& explanation : report.explanations) {
+    write(std::exchange(before, ",") + asListItem(explanationJson(explanation).text()));
+  }
+  write("\n  ]\n}\n");
 }
 
 }  // namespace warpsim::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,12 +21,10 @@ struct ExplainReport {
 /// everything.
 std::string explainText(const ExplainReport& report, bool details, size_t columns);
 
-/// The causes are undecided, and large enough for that to matter.
-bool isWorthDeciding(const validation::Explanation& explanation);
-
 /// One launch. What its input lacks is left to explainText, which says it once for all launches.
 std::string explanationText(const validation::Explanation& explanation, bool details, size_t columns);
 
-std::string explainJson(const ExplainReport& report);
+/// In pieces, so that the whole need never be in memory.
+void writeExplainJson(const ExplainReport& report, const std::function<void(std::string_view)>& write);
 
 }  // namespace warpsim::cli

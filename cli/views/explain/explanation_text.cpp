@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <unordered_map>
 
 #include <warpsim/cli/views/explain/explain_report.hpp>
+#include <warpsim/cli/views/explain/wording.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/cli/views/launch_text.hpp>
 
@@ -17,37 +17,6 @@ using namespace validation;
 
 constexpr size_t kShortList = 3;
 constexpr double kLeastPoints = 0.5;
-constexpr double kNotableDrainPct = 10;
-
-const std::unordered_map<std::string_view, std::string_view> kStallWords = {
-    {"selected", "issuing"},
-    {"not_selected", "waiting their turn"},
-    {"wait", "on arithmetic results"},
-    {"short_scoreboard", "on shared memory, constants and special functions"},
-    {"long_scoreboard", "on global memory"},
-    {"math_pipe_throttle", "on a busy arithmetic pipe"},
-    {"memory_throttle", "on a full memory queue"},
-    {"mio_throttle", "on a full shared-memory queue"},
-    {"lg_throttle", "on a full global-memory queue"},
-    {"tex_throttle", "on a full texture queue"},
-    {"barrier", "at barriers"},
-    {"membar", "at fences"},
-    {"gmma", "on wgmma"},
-    {"sleeping", "asleep"},
-    {"branch_resolving", "on branches"},
-    {"no_instruction", "on instruction fetch"},
-    {"imc_miss", "on the constant cache"},
-    {"drain", "on their last stores"},
-};
-
-std::string stallWords(const std::string& reason) {
-  const auto known = kStallWords.find(reason);
-  return known == kStallWords.end() ? "on " + inWords(reason) : std::string(known->second);
-}
-
-std::string placeOf(const HotSpot& spot) {
-  return fmt::format("{}:{}", std::filesystem::path(spot.file).filename().string(), spot.line);
-}
 
 std::string instructionOf(const HotSpot& spot) {
   return fmt::format("{} at {}", spot.text, spot.line != 0 ? placeOf(spot) : fmt::format("{:#x}", spot.pc));
@@ -67,8 +36,6 @@ std::string ceilingText(const Explanation& explanation) {
   if (binding.empty() || explanation.theoreticalPct >= 100) return blocks;
   return fmt::format("{}, limited by {}", blocks, fmt::join(binding, " and "));
 }
-
-bool savesNoTime(const Advice& advice) { return advice.timeChangePct > (advice.checked ? -1 : -3); }
 
 std::string effectOf(const Advice& advice, std::optional<double> theoreticalPct) {
   std::vector<std::string> parts;
@@ -102,7 +69,7 @@ class Writer {
     ledger();
     const size_t before = text_.size();
     if (details_ ? of_.undecided.has_value() : isWorthDeciding(of_))
-      line("Undecided: ", of_.undecided->text + " To settle it: " + of_.undecided->command);
+      line("Undecided: ", undecidedText(*of_.undecided));
     findings(Severity::Caution, "Caution: ");
     for (const Advice& advice : of_.advice) {
       line(savesNoTime(advice) ? "Not worth it: " : "Try: ",
@@ -137,12 +104,12 @@ class Writer {
 
   void row(std::string_view label, const std::string& figure, const std::string& words) {
     const std::string lead = fmt::format("  {:<21}{:>7}", label, figure);
-    text_ += words.empty() ? lead + "\n" : wrapped(printable(words), columns_, lead + "  ");
+    text_ += words.empty() ? lead.substr(0, lead.find_last_not_of(' ') + 1) + "\n"
+                           : wrapped(printable(words), columns_, lead + "  ");
   }
 
   void row(const Cause& cause) {
-    row(fmt::format("  {}", nameOf(cause.id).label),
-        std::abs(cause.points) < 0.05 ? "0.0 " : fmt::format("{:+.1f} ", cause.points), cause.text);
+    row(fmt::format("  {}", nameOf(cause.id).label), pointsText(cause.points) + " ", cause.text);
   }
 
   void ledger() {
@@ -158,7 +125,7 @@ class Writer {
         rest += cause.points;
       }
     }
-    if (std::abs(rest) >= 0.05) row("  smaller causes", fmt::format("{:+.1f} ", rest), "");
+    if (std::abs(rest) >= 0.05) row("  smaller causes", pointsText(rest) + " ", "");
     if (const auto error = std::ranges::find(of_.causes, CauseId::Unexplained, &Cause::id);
         error != of_.causes.end())
       row(*error);
@@ -180,9 +147,7 @@ class Writer {
 
   void asides() {
     for (const Aside& aside : of_.asides) {
-      const bool minor = aside.id == "draining_share_pct" ? aside.value < kNotableDrainPct
-                                                          : aside.id == "rebuilt_achieved_pct";
-      if (details_ || !minor) line("Note: ", aside.text);
+      if (details_ || isNotable(aside)) line("Note: ", aside.text);
     }
   }
 
@@ -212,12 +177,6 @@ class Writer {
 };
 
 }  // namespace
-
-bool isWorthDeciding(const Explanation& explanation) {
-  constexpr double kWorthDecidingPoints = 5;
-  return explanation.undecided && (explanation.achievedBasis != Basis::Measured ||
-                                   std::abs(explanation.causes.at(0).points) >= kWorthDecidingPoints);
-}
 
 std::string explanationText(const Explanation& explanation, bool details, size_t columns) {
   return Writer(explanation, details, std::max<size_t>(columns, 60)).text();

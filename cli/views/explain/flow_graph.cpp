@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <filesystem>
 #include <map>
 #include <numeric>
 #include <optional>
 #include <set>
 
+#include <warpsim/cli/views/explain/wording.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 #include <warpsim/traces/opcodes.hpp>
+#include <warpsim/validation/explain/hot_spots.hpp>
+#include <warpsim/validation/explain/jump_target.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -26,9 +27,7 @@ struct Stretch {
   uint64_t cycles = 0;
 };
 
-uint64_t cyclesOf(const sim::InstructionProfile& profile) {
-  return std::accumulate(profile.stalls.begin(), profile.stalls.end(), uint64_t{0});
-}
+uint64_t cyclesOf(const sim::InstructionProfile& profile) { return validation::cyclesOf(profile.stalls); }
 
 bool isJump(const traces::Instruction& instruction) {
   const std::string_view mnemonic = traces::mnemonicOf(instruction.opcode);
@@ -45,7 +44,7 @@ class Flow {
  public:
   Flow(const traces::Program& program, std::span<const sim::InstructionProfile> profile)
       : program_(program), profile_(profile) {
-    std::map<uint32_t, size_t> indexOfPc;
+    std::map<uint64_t, size_t> indexOfPc;
     for (size_t i = 0; i < profile.size(); ++i) indexOfPc.emplace(program.instructions[i].pc, i);
     for (size_t i = 0; i < profile.size(); ++i) {
       allCycles_ += cyclesOf(profile[i]);
@@ -82,15 +81,10 @@ class Flow {
   }
 
  private:
-  std::optional<size_t> targetOf(size_t jump, const std::map<uint32_t, size_t>& indexOfPc) const {
-    const std::string& operands = program_.instructions[jump].operands;
-    const size_t digits = operands.rfind("0x");
-    if (digits == std::string::npos) return loopStartOf(jump);
-    uint32_t pc = 0;
-    const auto parsed =
-        std::from_chars(operands.data() + digits + 2, operands.data() + operands.size(), pc, 16);
-    const auto found = indexOfPc.find(pc);
-    return parsed.ec != std::errc() || found == indexOfPc.end() ? loopStartOf(jump) : found->second;
+  std::optional<size_t> targetOf(size_t jump, const std::map<uint64_t, size_t>& indexOfPc) const {
+    const std::optional<uint64_t> pc = validation::jumpTarget(program_.instructions[jump]);
+    const auto found = pc ? indexOfPc.find(*pc) : indexOfPc.end();
+    return found == indexOfPc.end() ? loopStartOf(jump) : found->second;
   }
 
   /// Where the trace has no targets: a jump that ran more often than what follows it closes a loop, of the
@@ -143,15 +137,12 @@ class Flow {
   }
 
   std::string waitText(size_t index) const {
-    const traces::Instruction& instruction = program_.instructions[index];
-    const sim::StallCycles& stalls = profile_[index].stalls;
-    std::string text = fmt::format(
-        "{:>6} {:04x} {} ({})", percentText(100 * shareOf(cyclesOf(profile_[index]))), instruction.pc,
-        instruction.opcode, sim::kStallNames[std::ranges::max_element(stalls) - stalls.begin()]);
-    if (instruction.line == 0 || instruction.file >= program_.files.size()) return text;
-    return fmt::format("{} {}:{}", text,
-                       std::filesystem::path(program_.files[instruction.file]).filename().string(),
-                       instruction.line);
+    const validation::HotSpot spot =
+        validation::waitAt(program_, static_cast<uint32_t>(index), profile_[index].stalls,
+                           100 * shareOf(cyclesOf(profile_[index])));
+    return fmt::format("{:>6} {:04x} {} ({}){}", percentText(spot.sharePct), spot.pc,
+                       program_.instructions[index].opcode, spot.stall,
+                       spot.line == 0 ? "" : " " + placeOf(spot));
   }
 
   void drawStretch(DotGraph& graph, size_t position) const {

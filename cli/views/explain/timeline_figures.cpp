@@ -85,10 +85,9 @@ std::string warpsOverTimeFigure(const sim::Timeline& timeline) {
     plot.legend(arch::kWarpStateNames[state], kStateColours[state]);
   plot.line({{0, real(timeline.ceilingWarps)}, {real(timeline.end), real(timeline.ceilingWarps)}}, "ink",
             true);
-  return htmlFigure(
-      "Warps over time", plot.svg(),
-      fmt::format("The mean over {} SMs. The dashed line is the calculator's ceiling, {} warps.",
-                  timeline.sms, timeline.ceilingWarps));
+  return htmlFigure("Warps over time", plot.svg(),
+                    fmt::format("The mean over {}. The dashed line is the calculator's ceiling, {}.",
+                                counted(timeline.sms, "SM"), counted(timeline.ceilingWarps, "warp")));
 }
 
 std::string smMapFigure(const sim::Timeline& timeline) {
@@ -143,9 +142,12 @@ std::string blocksOfOneSmFigure(const sim::Timeline& timeline) {
   }
   plot.boxes(starts, "card");
   plot.legend("gone, while its block stays", "rule");
+  const std::string leftOut = blocks.size() == timeline.followedBlocksStarted
+                                  ? ""
+                                  : fmt::format(" Shown are the first {} of this SM's {} blocks.",
+                                                blocks.size(), grouped(real(timeline.followedBlocksStarted)));
   return htmlFigure(fmt::format("The blocks of SM {}", timeline.followedSm), plot.svg(),
-                    fmt::format("Each stripe of a block is a warp. Shown are {} of this SM's {} blocks.",
-                                blocks.size(), grouped(real(timeline.followedBlocksStarted))));
+                    "Each stripe of a block is a warp." + leftOut);
 }
 
 }  // namespace warpsim::cli

@@ -25,7 +25,7 @@ std::vector<KnownCause> knownCauses() {
   const std::string text = readFile(kFolder / "causes.csv", 1 << 16);
   std::vector<KnownCause> known;
   for (Lines lines(text); lines.next();) {
-    const std::vector<std::string_view> row = splitCells(lines.text(), ',').cells;
+    const std::vector<std::string_view> row = splitCells(lines.text(), ',');
     if (lines.number() == 1) continue;
     known.push_back({std::string(row[0]), std::stoul(std::string(row[1])), std::stoul(std::string(row[2])),
                      std::string(row[3])});
@@ -62,7 +62,7 @@ TEST_CASE("from the capture, the largest cause is right for every launch with a 
 }
 
 TEST_CASE(
-    "from Nsight Compute's default text, at least 9 are decided and right, and none is decided and wrong") {
+    "from Nsight Compute's default text, at least 12 are decided and right, and none is decided and wrong") {
   const std::vector<Explanation> explanations = explainProfile(readProfile(kFolder / "ncu.txt"));
   size_t decided = 0;
   for (const KnownCause& one : knownCauses()) {
@@ -79,7 +79,7 @@ TEST_CASE(
       ++decided;
     }
   }
-  CHECK(decided >= 9);
+  CHECK(decided >= 12);
 }
 
 TEST_CASE("on the hardware, each variant closes most of its launch's gap") {

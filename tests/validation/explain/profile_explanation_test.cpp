@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <random>
 
 #include <warpsim/validation/explain/explain.hpp>
+#include <warpsim/validation/explain/jump_target.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 #include "support/catch.hpp"
 #include "support/profiles.hpp"
+#include "validation/explain/made_up_launches.hpp"
 
 using namespace warpsim;
 using namespace warpsim::validation;
@@ -17,34 +18,8 @@ using namespace warpsim::validation::metric;
 
 namespace {
 
-using Metrics = std::map<std::string_view, double>;
-
-/// A launch of a million cycles, unless the metrics say otherwise.
-MeasuredLaunch launchOn(const std::string& gpu, uint32_t grid, uint32_t block, const Metrics& metrics) {
-  MeasuredLaunch launch{.name = "k", .gpu = gpu, .grid = Dim3{grid}, .block = Dim3{block}};
-  for (const auto& [key, value] : metrics) launch.metrics.emplace(key, value);
-  for (const auto& [key, value] : Metrics{{kRegisters, 16},
-                                          {kElapsedCycles, 1'004'000},
-                                          {kActiveCycles, 1e6},
-                                          {kMemoryPct, 20},
-                                          {kComputePct, 20}}) {
-    launch.metrics.emplace(key, value);
-  }
-  return launch;
-}
-
-Explanation explained(const MeasuredLaunch& launch, const ProfileOptions& options = {}) {
-  return explainProfile({.source = "file", .launches = {launch}}, options).at(0);
-}
-
 Explanation explainedText(const std::string& text, const ProfileOptions& options = {}) {
   return explainProfile(parseProfile(text, "file"), options).back();
-}
-
-std::string findingsOf(const Explanation& explanation) {
-  std::string ids = " ";
-  for (const Finding& finding : explanation.findings) ids += finding.id + " ";
-  return ids;
 }
 
 double pointsOf(const Explanation& explanation, CauseId id) {
@@ -139,6 +114,52 @@ TEST_CASE("a source page settles whether blocks or warps are uneven, and shows w
   CHECK_FALSE(byBlock.undecided);
 }
 
+TEST_CASE("a source page's jumps lead to offsets in its program") {
+  MeasuredLaunch launch = launchOn("h100", 1056, 256, {{kAchievedPct, 30}});
+  launch.instructions = {{0x7f0000001000, "@P0 BRA `(.L_x_0) 0x7f0000001020", 8448},
+                         {0x7f0000001010, "MOV R1, RZ", 100},
+                         {0x7f0000001020, "EXIT", 8448}};
+  CHECK(jumpTarget(explained(launch).program->instructions.at(0)) == 0x20);
+}
+
+TEST_CASE("a kernel at a unit's limit is not told to even out its work") {
+  const auto adviceAt = [](double dramPct) {
+    return explained(launchOn("h100", 99000, 256, {{kAchievedPct, 50}, {kDramPct, dramPct}})).advice;
+  };
+  CHECK(adviceAt(20).at(0).id == "even_work");
+  CHECK(adviceAt(91).empty());
+}
+
+TEST_CASE("a trace without its columns of shared memory says that the ceiling may be too high") {
+  const std::string trace = replaced(sampleProfile("nsys.csv"), "SMem", "Other");
+  CHECK_THAT(explainedText(trace).missing.at(0), containsText("no shared memory"));
+}
+
+TEST_CASE("launches that only have a time get the same answer together as alone") {
+  Profile profile{.source = "file"};
+  for (uint32_t i = 0; i < 40; ++i) {
+    profile.launches.push_back({.name = "k",
+                                .gpu = "h100",
+                                .grid = Dim3{5000 + i % 2},
+                                .block = Dim3{128U << (i % 3)},
+                                .metrics = {{std::string(kDuration), 20000.0 + 30 * i}}});
+  }
+  const std::vector<Explanation> together = explainProfile(profile);
+  for (size_t i = 0; i < together.size(); ++i)
+    CHECK(together[i].achievedPct == explained(profile.launches[i]).achievedPct);
+}
+
+TEST_CASE("of many launches, only the longest of each kernel and shape keeps its model") {
+  Profile profile{.source = "file"};
+  for (uint32_t i = 0; i < 40; ++i) {
+    profile.launches.push_back(
+        launchOn("h100", 1 + i % 20, 32, {{kAchievedPct, 1.5}, {kDuration, 1000.0 + i}}));
+  }
+  const std::vector<Explanation> explanations = explainProfile(profile);
+  for (size_t i = 0; i < explanations.size(); ++i)
+    CHECK(static_cast<bool>(explanations[i].watch) == (i >= 40 - kMostDetailed));
+}
+
 TEST_CASE("the verdict says first when occupancy is not the matter") {
   const Explanation saturated =
       explained(launchOn("h100", 99000, 32, {{kAchievedPct, 45}, {kDramPct, 91}, {kMemoryPct, 91}}));
@@ -177,89 +198,6 @@ TEST_CASE("the GPU follows from what the file has, and an option is named for th
   CHECK_THAT(explainedText(unknown).missing.at(0), containsText("--gpu"));
   CHECK(explainedText(unknown, {.gpu = "sm_80", .settings = {{"chip.sms", "50"}}}).missing.empty());
   CHECK_THROWS_WITH(explainedText(text, {.gpu = "t4"}), containsText("compute capability 9.0"));
-}
-
-TEST_CASE("each anomaly is recognised by its signature") {
-  struct Case {
-    const char* id;
-    const char* gpu;
-    uint32_t grid, block;
-    Metrics metrics;
-  };
-  const std::vector<Case> cases = {
-      {"counter_gating", "gtx480", 10000, 768, {{kAchievedPct, 221}}},
-      {"profiler_formula",
-       "gtx470",
-       1639,
-       160,
-       {{kRegisters, 21}, {kTheoreticalPct, 72.9}, {kAchievedPct, 77}}},
-      {"replay_skew", "gtx980", 1, 16, {{kAchievedPct, 1.5832}}},
-      {"efficiency_above_100", "p100", 36, 256, {{kSmEfficiencyPct, 133}}},
-      {"counters_disagree",
-       "p100",
-       640,
-       256,
-       {{kAchievedPct, 52}, {kWarpCycles, 12524442}, {kActiveCyclesSum, 261137}}},
-      {"summed_ratios", "a100", 9000, 256, {{kAchievedPct, 525}}},
-      {"shared_units", "t4", 9000, 256, {{kL2HitPct, 140}}},
-      {"clamped", "a100", 90000, 256, {{kAchievedPct, 100}}},
-      {"register_rounding", "h100", 9000, 256, {{kRegisters, 41}}},
-      {"register_partitions", "a100", 9000, 224, {{kRegisters, 92}}},
-      {"registers_per_block", "sm_13", 500, 96, {{kRegisters, 26}}},
-      {"fermi_register_unit", "gtx480", 9000, 352, {{kRegisters, 21}}},
-      {"block_cap", "h100", 9000, 32, {}},
-      {"block_size_remainder", "rtx3070", 9000, 1024, {}},
-      {"partial_warp", "t4", 9000, 1, {}},
-      {"shared_rounding", "h100", 9000, 128, {{kDynamicShared, 58000}}},
-      {"carveout_follows", "rtx3070", 1, 1024, {{kStaticShared, 4096}, {kCarveout, 8192}, {kLimitShared, 1}}},
-      {"small_carveout", "h100", 9000, 64, {{kStaticShared, 200}, {kCarveout, 8192}}},
-      {"barrier_pool", "h100", 9000, 128, {{kLimitBarriers, 4}}},
-      {"arguments_in_shared", "sm_13", 500, 64, {{kStaticShared, 8200}}},
-      {"launch_bounds", "h200", 9000, 128, {{kRegisters, 69}}},
-      {"cluster_placement", "h100", 1024, 256, {{kClusterSize, 8}, {kDynamicShared, 200000}}},
-      {"one_block_on_blackwell", "rtx5090", 9000, 25, {{kRegisters, 79}, {kAchievedPct, 2.08}}},
-      {"under_one_wave", "t4", 20, 256, {{kAchievedPct, 24}}},
-      {"idle_sms", "t4", 20, 256, {{kAchievedPct, 24}}},
-      {"partial_wave", "a100", 1024, 256, {{kAchievedPct, 60}}},
-      {"uneven_blocks", "a100", 8640, 256, {{kAchievedPct, 50}, {kElapsedCycles, 4e6}}},
-      {"uneven_warps", "h100", 99000, 256, {{kAchievedPct, 50}}},
-      {"refill_waits", "h100", 99000, 256, {{kAchievedPct, 50}}},
-      {"ramp_and_drain",
-       "h100",
-       1056,
-       256,
-       {{kAchievedPct, 67}, {kElapsedCycles, 12000}, {kActiveCycles, 7500}}},
-      {"launch_overhead",
-       "h100",
-       1056,
-       256,
-       {{kAchievedPct, 67}, {kElapsedCycles, 12000}, {kActiveCycles, 7500}}},
-      {"active_not_elapsed",
-       "h100",
-       1056,
-       256,
-       {{kAchievedPct, 67}, {kElapsedCycles, 12000}, {kActiveCycles, 7500}}},
-      {"short_blocks", "h100", 264000, 1024, {{kAchievedPct, 76}}},
-      {"launch_rate", "h100", 838000, 32, {{kAchievedPct, 10}}},
-      {"formula_ignores_opt_in", "a100", 64, 128, {{kFormulaOccupancyPct, 0}, {kDynamicShared, 98304}}},
-      {"shared_limit_form", "a100", 32636, 32, {{kCarveout, 32768}, {kLimitShared, 164}}},
-      {"unit_confusion", "k40c", 128, 32, {{kStaticShared, 3}, {kSharedWithoutUnit, 1}}},
-      {"above_block_cap", "k40c", 9000, 32, {{kAchievedPct, 75}}},
-      {"occupancy_is_not_speed", "gtx680", 9000, 128, {{kAchievedPct, 93}}},
-      {"above_theoretical", "h100", 7920, 704, {{kAchievedPct, 92.5}}},
-  };
-  for (const Case& one : cases) {
-    CAPTURE(one.id);
-    CHECK_THAT(findingsOf(explained(launchOn(one.gpu, one.grid, one.block, one.metrics))),
-               containsText(fmt::format(" {} ", one.id)));
-  }
-  MeasuredLaunch pascal = launchOn("p100", 51, 256, {{kAchievedPct, 11.35}});
-  pascal.profiler = Profiler::Nvprof;
-  CHECK_THAT(findingsOf(explained(pascal)), containsText(" idle_sms_counted "));
-  CHECK_THAT(
-      findingsOf(explained(launchOn("gtx980", 9000, 128, {{kRegisters, 85}, {kTheoreticalWarps, 16}}))),
-      containsText(" partitioned_caching "));
-  CHECK(findingsOf(explained(launchOn("h100", 105600, 256, {{kAchievedPct, 97}, {kComputePct, 90}}))) == " ");
 }
 
 TEST_CASE("any totals give causes that add up, the same on any number of threads") {

@@ -205,6 +205,11 @@ TEST_CASE("a source page joins the launch that it belongs to") {
   CHECK(launch.instructions[3].stall == "long_scoreboard");
 }
 
+TEST_CASE("a source page's stall reasons are read in any letter case") {
+  const std::string page = replaced(sampleProfile("ncu_source.csv"), "stall_long_sb", "Stall Long SB");
+  CHECK(firstOf(page).instructions.at(3).stall == "long_scoreboard");
+}
+
 TEST_CASE("a file that cannot be used gets a message that says why") {
   const auto refuses = [](const std::string& bytes, const std::string& words) {
     CHECK_THROWS_WITH(firstOf(bytes), containsText(words));
@@ -217,10 +222,37 @@ TEST_CASE("a file that cannot be used gets a message that says why") {
   refuses(replaced(sampleProfile("nsys.csv"), "(MB)", "(pages)"), "no unit");
   refuses("Kernel Name,sm__warps_active.sum,sm__cycles_active.sum\n", "no whole row");
   refuses(R"({"traceEvents": []})", "ProfilerActivity.CUDA");
+  refuses("```json\n" + sampleProfile("pytorch.json"), "before its JSON");
+  refuses(replaced(sampleProfile("ncu_raw.csv"), "\"9.0\"", "\"#VALUE!\""), "file:3: '#VALUE!'");
+  refuses(replaced(sampleProfile("ncu_source.csv"), "\"900\"", "\"9oo1\""), "file:6: '9oo1'");
+  refuses(runProgram({"gzip", "-c"}, std::string(65 << 20, ' ')).output, "unpacks to more than the limit");
   refuses(sampleProfile("pytorch.json").substr(0, 300), "truncated JSON");
   refuses("{\"a\":" + std::string(100000, '['), "nested deeper");
   refuses(runProgram({"gzip", "-c"}, sampleProfile("pytorch.json")).output.substr(0, 100), "gzip");
   refuses(replaced(sampleProfile("ncu_raw.csv"), "10.25", "1o.25"), "file:3");
+}
+
+TEST_CASE("a gzip file that was appended to gives the launches of all its parts") {
+  const std::string packed = runProgram({"gzip", "-c"}, sampleProfile("ncu.txt")).output;
+  CHECK(parseProfile(packed + packed, "file").launches.size() == 2);
+}
+
+TEST_CASE("JSON that the program printed first does not hide the profiler's table") {
+  const std::string output = "{\"batch\": 8}\n==PROF== Disconnected from process 77\n";
+  CHECK(firstOf(output + sampleProfile("ncu_raw.csv")).metric(metric::kAchievedPct) == 10.25);
+}
+
+TEST_CASE("a dash in a row of units leaves the heading's unit") {
+  const std::string table = "Name,GrdX,BlkX,Duration (us),StcSMem\n-,-,-,-,KB\nk,4,32,2,1\n";
+  CHECK(firstOf(table).metric(metric::kDuration) == 2000);
+}
+
+TEST_CASE("a file that is joined to another keeps its notes") {
+  const Profile counters =
+      parseProfile(sampleProfile("nvprof_metrics.csv") + "==43== Error: CUDA profiling error.\n", "counters");
+  const std::vector<Profile> joined = joinProfiles({counters, sample("nvprof_trace.txt")});
+  REQUIRE(joined.size() == 1);
+  CHECK_THAT(joined[0].notes.at(0), containsText("CUDA profiling error"));
 }
 
 TEST_CASE("a last row that was cut off is left out, and said to be") {

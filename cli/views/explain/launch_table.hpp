@@ -1,0 +1,25 @@
+// Many launches at a glance: a row for each kernel and shape, by time.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <warpsim/cli/views/format/table.hpp>
+#include <warpsim/validation/explain/explanation.hpp>
+
+namespace warpsim::cli {
+
+struct LaunchTable {
+  Table table;
+  std::string legend;
+  const validation::Explanation* first = nullptr;  ///< The one in the first row.
+};
+
+/// Of at least one launch.
+LaunchTable launchTable(const std::vector<validation::Explanation>& explanations, size_t mostRows,
+                        size_t nameColumns);
+
+bool hasImpossibleReading(const validation::Explanation& explanation);
+
+}  // namespace warpsim::cli

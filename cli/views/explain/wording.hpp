@@ -1,0 +1,24 @@
+// What the text, the page and the graphs say alike of an explanation, and what they leave out.
+#pragma once
+
+#include <string>
+
+#include <warpsim/validation/explain/explanation.hpp>
+
+namespace warpsim::cli {
+
+/// It does not round to nothing, or it is the model's own error, which always shows.
+bool isWorthShowing(const validation::Cause& cause);
+/// The causes are undecided, and large enough for that to matter.
+bool isWorthDeciding(const validation::Explanation& explanation);
+bool isNotable(const validation::Aside& aside);
+/// It saves less than its figure can be trusted to.
+bool savesNoTime(const validation::Advice& advice);
+
+std::string pointsText(double points);                 ///< "-2.5", "+2.5" or "0.0"
+std::string placeOf(const validation::HotSpot& spot);  ///< "scale.cu:12"; empty without a line.
+std::string stallWords(const std::string& reason);     ///< "on global memory"
+std::string undecidedText(const validation::Undecided& undecided);
+std::string titleOf(const validation::Explanation& explanation);  ///< "Launch 2: saxpy"
+
+}  // namespace warpsim::cli

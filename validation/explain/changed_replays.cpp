@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cmath>
+
+#include <warpsim/base/error.hpp>
+#include <warpsim/base/parallel.hpp>
+#include <warpsim/validation/explain/advice.hpp>
+#include <warpsim/validation/explain/explain.hpp>
+
+namespace warpsim::validation {
+namespace {
+
+struct Trial {
+  Explanation* of = nullptr;
+  Advice* advice = nullptr;  ///< Null: the same launch without early release.
+  std::optional<Figures> figures;
+  std::string failure;
+};
+
+std::vector<Trial> trialsOf(std::vector<Explanation>& explanations) {
+  std::vector<Trial> trials;
+  for (Explanation& explanation : explanations) {
+    if (!explanation.replay) continue;
+    if (explanation.crowded) trials.push_back({&explanation});
+    for (Advice& advice : explanation.advice) {
+      if (keepsTheWork(advice)) trials.push_back({&explanation, &advice});
+    }
+  }
+  return trials;
+}
+
+Figures replayTrial(const Trial& trial, const std::function<void(uint64_t)>& progress) {
+  if (trial.advice != nullptr) return trial.of->replay(*trial.of->gpu, trial.advice->shape, progress);
+  arch::Gpu holding = *trial.of->gpu;
+  holding.timing.dispatch.release = arch::Release::Block;
+  return trial.of->replay(holding, *trial.of->shape, progress);
+}
+
+Aside earlyReleaseAside(double gain, double timeChangePct) {
+  const std::string time =
+      std::abs(timeChangePct) < 1
+          ? "the same"
+          : fmt::format("{:.0f}% {}", std::abs(timeChangePct), timeChangePct < 0 ? "shorter" : "longer");
+  return {"early_release_gain_points", gain, Basis::Simulated,
+          fmt::format("If exited warps held their slots until their block ended, occupancy would be {:.1f} "
+                      "points {}, and the time {}.",
+                      std::abs(gain), gain < 0 ? "higher" : "lower", time)};
+}
+
+void record(const Trial& trial) {
+  if (!trial.figures) {
+    trial.of->notes.push_back("a change could not be replayed: " + trial.failure);
+    return;
+  }
+  const Figures& before = *trial.of->simulated;
+  const Figures& after = *trial.figures;
+  const double timeChangePct = 100 * (*after.durationNs / *before.durationNs - 1);
+  if (trial.advice == nullptr) {
+    trial.of->asides.push_back(
+        earlyReleaseAside(*before.achievedOccupancyPct - *after.achievedOccupancyPct, timeChangePct));
+    return;
+  }
+  trial.advice->achievedPct = after.achievedOccupancyPct;
+  trial.advice->timeChangePct = timeChangePct;
+  trial.advice->checked = true;
+}
+
+}  // namespace
+
+void replayChanges(std::vector<Explanation>& explanations, unsigned jobs,
+                   const std::function<void(double share)>& progress) {
+  std::vector<Trial> trials = trialsOf(explanations);
+  double all = 0;
+  for (const Trial& trial : trials) all += trial.of->simulated->warpInstructions.value_or(0);
+  std::atomic<uint64_t> done = 0;
+  const auto advance = [&](uint64_t instructions) {
+    if (progress && all > 0) progress(static_cast<double>(done += instructions) / all);
+  };
+  parallelFor(trials.size(), jobs, [&](size_t index) {
+    try {
+      trials[index].figures = replayTrial(trials[index], advance);
+    } catch (const Error& error) {
+      trials[index].failure = error.what();
+    }
+  });
+  for (const Trial& trial : trials) record(trial);
+  for (Explanation& explanation : explanations) rankAdvice(explanation.advice);
+}
+
+}  // namespace warpsim::validation

@@ -1,0 +1,63 @@
+#include <cctype>
+#include <string>
+
+#include <warpsim/base/quantities.hpp>
+#include <warpsim/validation/explain/cause_text.hpp>
+#include <warpsim/validation/explain/findings.hpp>
+
+namespace warpsim::validation {
+namespace {
+
+constexpr double kNoticeablePoints = 3;
+constexpr double kBriefOverheads = 5;  ///< A launch is brief under so many times its fixed cost.
+
+void addPattern(Findings& findings, const char* id, std::string clause) {
+  clause[0] = static_cast<char>(std::toupper(clause[0]));
+  findings.push_back({.id = id, .text = clause + ".", .restatesCause = true});
+}
+
+bool shows(const Facts& facts, CauseId cause) { return -facts.points[cause] >= kNoticeablePoints; }
+
+void nameCauses(const Facts& facts, Findings& findings) {
+  const auto name = [&](CauseId cause, const char* id) {
+    if (shows(facts, cause)) addPattern(findings, id, causeText(facts, cause));
+  };
+  name(CauseId::SmallGrid, "under_one_wave");
+  name(CauseId::Tail, hasPartialWave(facts) ? "partial_wave" : "uneven_blocks");
+  name(CauseId::WarpImbalance, "uneven_warps");
+  name(CauseId::Turnover, "short_blocks");
+  if (isBoundByLaunchRate(facts)) name(CauseId::LaunchRate, "launch_rate");
+}
+
+void checkBrevity(const Facts& facts, Findings& findings) {
+  const std::optional<double> span = facts.spanCycles();
+  if (!span || *span >= kBriefOverheads * facts.overheadCycles()) return;
+  addPattern(findings, "ramp_and_drain",
+             "the kernel is so short that filling and emptying the SMs is a large part of it");
+  addPattern(
+      findings, "launch_overhead",
+      fmt::format("about {} of the {} elapsed cycles are the launch's fixed cost, in which no SM is active",
+                  grouped(*facts.elapsedCycles - *span), grouped(*facts.elapsedCycles)));
+}
+
+}  // namespace
+
+void findCausePatterns(const Facts& facts, Findings& findings) {
+  nameCauses(facts, findings);
+  checkBrevity(facts, findings);
+  const arch::Dispatch& dispatch = facts.gpu->timing.dispatch;
+  if (shows(facts, CauseId::WarpImbalance) && facts.waves() > 1 && dispatch.release == arch::Release::Warp &&
+      dispatch.refill != arch::Refill::Eager) {
+    addPattern(
+        findings, "refill_waits",
+        "this GPU frees an exited warp's slot at once, but starts new blocks only when a block ends nearby");
+  }
+  if (facts.achievedPct >= kNearlyFullPct && facts.knowsAllUnits && facts.busiest->pct < kLatencyBoundPct) {
+    add(findings, "occupancy_is_not_speed", Severity::Note,
+        "The SMs are nearly full, yet no unit is above {:.0f}%: warps wait. Give each more independent work, "
+        "or shorten its waits.",
+        facts.busiest->pct);
+  }
+}
+
+}  // namespace warpsim::validation
