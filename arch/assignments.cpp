@@ -109,9 +109,7 @@ void assign(const VisitParameters& visit, std::span<const Assignment> assignment
   for (const Assignment& assignment : assignments) {
     if (!assigner.isWaiting(assignment.key)) continue;
     const std::vector<ParameterValue> known = listParameters(visit);
-    std::vector<std::string_view> keys;
-    for (const ParameterValue& value : known) keys.emplace_back(value.parameter.key);
-    fail("{}: unknown key{}", assignment.place, suggestNearest(assignment.key, keys));
+    fail("{}: unknown key{}", assignment.place, suggestNearest(assignment.key, keysOf(known)));
   }
 }
 
@@ -119,6 +117,12 @@ std::vector<ParameterValue> listParameters(const VisitParameters& visit) {
   Lister lister;
   visit(lister);
   return std::move(lister.values);
+}
+
+std::vector<std::string_view> keysOf(std::span<const ParameterValue> parameters) {
+  std::vector<std::string_view> keys;
+  for (const ParameterValue& known : parameters) keys.emplace_back(known.parameter.key);
+  return keys;
 }
 
 }  // namespace warpsim::arch

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <warpsim/arch/parameter.hpp>
@@ -35,5 +36,7 @@ struct ParameterValue {
 };
 
 std::vector<ParameterValue> listParameters(const VisitParameters& visit);
+/// They last as long as `parameters`.
+std::vector<std::string_view> keysOf(std::span<const ParameterValue> parameters);
 
 }  // namespace warpsim::arch

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <warpsim/arch/counter_definition.hpp>
+#include <warpsim/arch/counter_reading.hpp>
 #include <warpsim/base/hash.hpp>
 
 namespace warpsim::arch {

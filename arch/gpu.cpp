@@ -4,7 +4,6 @@
 #include <bit>
 
 #include <warpsim/arch/gpu.hpp>
-#include <warpsim/arch/gpu_changes.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/shape.hpp>
 #include <warpsim/base/text.hpp>
@@ -68,12 +67,6 @@ void Gpu::visit(ParameterVisitor& v) {
   counter.visit(v);
 }
 
-void setParameter(Gpu& gpu, std::string_view key, std::string_view value) {
-  const Change change{{std::string(trimBlanks(key)), std::string(trimBlanks(value)), quotedInput(key)},
-                      {Origin::Given}};
-  applyChanges({&change, 1}, {}, gpu);
-}
-
 void checkGpu(const Gpu& gpu) {
   if (gpu.sm.maxWarps < gpu.timing.issue.schedulers)
     fail("sm.max_warps ({}) is fewer than sm.schedulers ({}): a scheduler would have no warp slot",
@@ -91,12 +84,10 @@ std::vector<ParameterValue> parametersOf(const Gpu& gpu) {
 
 std::string parameterText(const Gpu& gpu, std::string_view key) {
   const std::vector<ParameterValue> parameters = parametersOf(gpu);
-  std::vector<std::string_view> keys;
   for (const auto& [parameter, value] : parameters) {
     if (parameter.key == key) return value;
-    keys.emplace_back(parameter.key);
   }
-  fail("{}: unknown key{}", quotedInput(key), suggestNearest(key, keys));
+  fail("{}: unknown key{}", quotedInput(key), suggestNearest(key, keysOf(parameters)));
 }
 
 }  // namespace warpsim::arch

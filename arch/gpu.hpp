@@ -39,6 +39,8 @@ struct Gpu {
   CounterDefinition counter;                     ///< What this GPU's usual profiler counts.
   std::map<std::string, Provenance> provenance;  ///< By key.
 
+  /// A compute capability with a typical chip, not a product.
+  bool isGeneration() const { return name.starts_with("sm_"); }
   Provenance provenanceOf(const std::string& key) const;
   void visit(ParameterVisitor& v);
 };

@@ -3,10 +3,13 @@
 #include <vector>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/text.hpp>
 
 namespace warpsim::arch {
 namespace {
 
+/// Its value is a preset or a file, which sets all of counter.*.
+constexpr std::string_view kDefinitionKey = "counter.definition";
 constexpr std::string_view kChangedMark = " (changed)";
 
 void setDefinition(const Change& change, const std::filesystem::path& folder, Gpu& gpu) {
@@ -36,6 +39,12 @@ void applyChanges(std::span<const Change> changes, const std::filesystem::path& 
   for (const Change& change : changes) {
     if (change.key != kDefinitionKey) gpu.provenance[change.key] = change.provenance;
   }
+}
+
+void setParameter(Gpu& gpu, std::string_view key, std::string_view value) {
+  const Change change{{std::string(trimBlanks(key)), std::string(trimBlanks(value)), quotedInput(key)},
+                      {Origin::Given}};
+  applyChanges({&change, 1}, {}, gpu);
 }
 
 }  // namespace warpsim::arch

@@ -3,14 +3,10 @@
 
 #include <filesystem>
 #include <span>
-#include <string_view>
 
 #include <warpsim/arch/gpu.hpp>
 
 namespace warpsim::arch {
-
-/// Its value is a preset or a file, which sets all of counter.*.
-inline constexpr std::string_view kDefinitionKey = "counter.definition";
 
 struct Change : Assignment {
   Provenance provenance;

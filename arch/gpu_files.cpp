@@ -77,9 +77,9 @@ bool startsAKey(const std::string& word) {
 
 [[noreturn]] void refuseHeading(const YamlNode& entry) {
   const std::vector<ParameterValue> parameters = parametersOf({});
-  std::vector<std::string_view> keys(kHeadingKeys.begin(), kHeadingKeys.end());
-  keys.insert(keys.end(), kOriginNames.begin(), kOriginNames.end());
-  for (const ParameterValue& known : parameters) keys.emplace_back(known.parameter.key);
+  std::vector<std::string_view> keys = keysOf(parameters);
+  keys.insert(keys.begin(), kOriginNames.begin(), kOriginNames.end());
+  keys.insert(keys.begin(), kHeadingKeys.begin(), kHeadingKeys.end());
   entry.refuse("unknown key" + suggestNearest(entry.key(), keys));
 }
 
@@ -183,8 +183,8 @@ std::vector<Gpu> shippedGpus() {
     // Those without a title exist to be inherited from.
     if (file.root()->find("title") != nullptr) gpus.push_back(loader.load(std::string(file.name()), {}));
   }
-  std::ranges::stable_sort(
-      gpus, {}, [](const Gpu& gpu) { return std::tuple(!gpu.name.starts_with("sm_"), gpu.architecture); });
+  std::ranges::stable_sort(gpus, {},
+                           [](const Gpu& gpu) { return std::tuple(!gpu.isGeneration(), gpu.architecture); });
   return gpus;
 }
 

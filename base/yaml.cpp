@@ -251,11 +251,6 @@ uint64_t YamlNode::count(uint64_t least, uint64_t most) const {
   return blame([&] { return countWithin(text_, least, most); });
 }
 
-double YamlNode::number(double least, double most) const {
-  expect(Kind::Scalar);
-  return blame([&] { return numberWithin(text_, least, most); });
-}
-
 bool YamlNode::flag() const {
   expect(Kind::Scalar);
   return blame([&] { return flagFrom(text_); });

@@ -35,7 +35,6 @@ class YamlNode {
   // Each of these refuses a node of another kind. An empty node is an empty list or map.
   const std::string& text() const;
   uint64_t count(uint64_t least, uint64_t most) const;
-  double number(double least, double most) const;
   bool flag() const;
   size_t choice(std::initializer_list<std::string_view> names) const;
   std::span<const YamlNode> items() const;

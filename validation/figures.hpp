@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-#include <warpsim/arch/counter_definition.hpp>
+#include <warpsim/arch/counter_reading.hpp>
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/sim/result.hpp>
 #include <warpsim/validation/profiles/measured.hpp>

@@ -19,8 +19,6 @@ bool isMeasured(const arch::Gpu& gpu) {
                              [](const auto& entry) { return entry.second.origin == arch::Origin::Measured; });
 }
 
-bool isGeneration(const arch::Gpu& gpu) { return gpu.name.starts_with("sm_"); }
-
 std::string capabilityOf(const arch::Gpu& gpu) {
   return fmt::format("{}.{}", gpu.architecture / 10, gpu.architecture % 10);
 }
@@ -48,8 +46,8 @@ void listGpus(bool asJson) {
   Table generations{
       {"<generation", "<", "warps", "blocks", "registers", "shared", "<checked against hardware"}};
   for (const arch::Gpu& gpu : arch::shippedGpus()) {
-    json.push(summaryJson(gpu).set("kind", isGeneration(gpu) ? "generation" : "product"));
-    if (isGeneration(gpu)) {
+    json.push(summaryJson(gpu).set("kind", gpu.isGeneration() ? "generation" : "product"));
+    if (gpu.isGeneration()) {
       generations.add({gpu.name, gpu.title, grouped(gpu.sm.maxWarps), grouped(gpu.sm.maxBlocks),
                        grouped(gpu.sm.registers), fmt::format("{} KiB", gpu.sm.sharedBytes / 1024),
                        evidenceOf(gpu)});

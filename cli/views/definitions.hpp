@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <warpsim/arch/counter_reading.hpp>
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/sim/result.hpp>

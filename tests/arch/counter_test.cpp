@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include <warpsim/arch/counter_definition.hpp>
+#include <warpsim/arch/counter_reading.hpp>
 #include <warpsim/base/files.hpp>
 
 #include "support/catch.hpp"

@@ -64,7 +64,13 @@ TEST_CASE("every parameter can be set") {
   for (const auto& [parameter, value] : parametersOf(gpu)) CHECK(value == parameterText(from, parameter.key));
   CHECK(gpu.provenanceOf("chip.sms").origin == Origin::Given);
   CHECK(changed("h100", "l2.bytes", "1.5 MiB").timing.memory.l2Bytes == 1536 * 1024);
-  CHECK(changed("h100", "counter.definition", "ncu_smsp").counter.level == CounterLevel::Partition);
+}
+
+TEST_CASE("counter.definition sets a whole preset") {
+  CHECK(changed("h100", "counter.definition", "ncu_smsp").counter == loadDefinition("ncu_smsp"));
+}
+
+TEST_CASE("with another number of SMs, TPCs are dealt to the GPCs in turn") {
   CHECK(changed("h100", "chip.sms", "3").chip.gpcOfEachSm() == std::vector<uint32_t>{0, 0, 1});
 }
 

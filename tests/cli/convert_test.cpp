@@ -52,12 +52,26 @@ TEST_CASE("convert: a trace replays the same in every form") {
   CHECK(simulatedOf(sandbox, "one.wst").at(0) == expected[1]);
 }
 
-TEST_CASE("convert: nothing is overwritten, and a failure leaves nothing") {
+TEST_CASE("convert: nothing is overwritten") {
   const Sandbox sandbox;
   writeTwoLaunches(sandbox);
   CHECK_THAT(sandbox.warpsim({"convert", "text", "-o", "text", "--to", "accelsim"}).err,
              containsText("is not empty"));
+  sandbox.write("old.wst", "mine");
+  CHECK_THAT(sandbox.warpsim({"convert", "text", "--launch", "0", "-o", "old.wst"}).err,
+             containsText("exists"));
+  CHECK(sandbox.read("old.wst") == "mine");
+}
+
+TEST_CASE("convert: a trace file takes one launch") {
+  const Sandbox sandbox;
+  writeTwoLaunches(sandbox);
   CHECK_THAT(sandbox.warpsim({"convert", "text", "-o", "two.wst"}).err, containsText("holds one launch"));
+}
+
+TEST_CASE("convert: a damaged input leaves nothing") {
+  const Sandbox sandbox;
+  writeTwoLaunches(sandbox);
   sandbox.write("text/kernel-2.traceg", sandbox.read("text/kernel-2.traceg").substr(0, 900));
   const Outcome cut = sandbox.warpsim({"convert", "text", "-o", "packed"});
   CHECK(cut.status == 1);
@@ -103,14 +117,17 @@ TEST_CASE("convert: a capture that is exported and read back has the same instru
   CHECK((workOf(back) == workOf(original)));
 }
 
-TEST_CASE(
-    "convert: a description is exported as code that Accel-Sim 1.x reads, and Hopper's with a warning") {
+TEST_CASE("convert: a description is exported as code that Accel-Sim 1.x reads") {
   const Sandbox sandbox;
   sandbox.write("k.yaml", "gpu: h100\ngrid: 2\nblock: 64\nbody:\n- load: a[id]\n- fp32: 3\n");
   CHECK(sandbox.warpsim({"convert", "k.yaml", "-o", "described", "--to", "accelsim"}).err.empty());
   CHECK_THAT(sandbox.read("described/kernel-1.traceg"), containsText("binary version = 80"));
   CHECK(simulatedOf(sandbox, "described")[0]["warp_instructions"] ==
         simulatedOf(sandbox, "k.yaml")[0]["warp_instructions"]);
+}
+
+TEST_CASE("convert: Hopper's code is exported with a warning") {
+  const Sandbox sandbox;
   writeTwoLaunches(sandbox);
   CHECK_THAT(sandbox.warpsim({"convert", "text", "-o", "back", "--to", "accelsim"}).err,
              containsText("--sass 80"));

@@ -73,6 +73,9 @@ TEST_CASE("gpus prints a file that --gpu reads back") {
                   "--block 32 --regs 8")
             .at(0)
             .at("blocks_per_sm") == 5);
+}
+
+TEST_CASE("gpus gives each parameter's value and origin as JSON") {
   const json parameters = json::parse(Sandbox().warpsim({"gpus", "sm_20", "--json"}).out).at("parameters");
   CHECK(parameters.at("sm.shared_carveouts").at("value") == json{16384});
   CHECK(parameters.at("sm.max_warps").at("origin") == "documented");

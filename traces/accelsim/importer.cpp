@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/core/demangle.hpp>
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/accelsim/block_reader.hpp>
 #include <warpsim/traces/accelsim/header.hpp>
+#include <warpsim/traces/demangle.hpp>
 #include <warpsim/traces/trace_writer.hpp>
 
 namespace warpsim::traces {
@@ -43,11 +43,10 @@ auto readLines(const PackedFile& file, Read read) {
   }
 }
 
-/// Traces run to terabytes, and one launch may be all that is wanted: a large file is known by its start,
-/// its size and its time of writing.
-uint64_t hashOf(const PackedFile& file) {
-  const bool large = file.size > kMaxHashedBytes;
-  const uint64_t end = large ? accelsim::kPieceBytes : file.size;
+/// Traces run to terabytes, and one launch may be all that is wanted: a file of a `large` input is known by
+/// its start, its size and its time of writing.
+uint64_t hashOf(const PackedFile& file, bool large) {
+  const uint64_t end = large ? std::min(accelsim::kPieceBytes, file.size) : file.size;
   uint64_t hash = file.size;
   if (large)
     hash ^= scramble(static_cast<uint64_t>(fs::last_write_time(file.name).time_since_epoch().count()));
@@ -59,7 +58,7 @@ uint64_t hashOf(const PackedFile& file) {
 
 LaunchInfo infoOf(const accelsim::Header& header) {
   return {
-      .name = boost::core::demangle(header.kernelName.c_str()),
+      .name = demangled(header.kernelName),
       .mangledName = header.kernelName,
       .gpu = fmt::format("sm_{}", header.architecture),
       .shape = header.shape,
@@ -76,11 +75,11 @@ Launch importFile(const PackedFile& file, TraceWriter& writer) {
   });
 }
 
-Launch openKernel(const fs::path& path) {
+Launch openKernel(const fs::path& path, bool ofLargeInput) {
   const PackedFile file = openFile(path);
   return {.info = infoOf(readLines(file, accelsim::readHeader)),
           .source = path.string(),
-          .hash = hashOf(file),
+          .hash = hashOf(file, ofLargeInput),
           .open = [path] {
             TraceWriter writer;
             return importAccelSimKernel(path, writer).open();
@@ -115,9 +114,12 @@ bool isAccelSimInput(const fs::path& path) {
 
 std::vector<Launch> openAccelSim(const fs::path& path) {
   if (fs::is_directory(path)) return openAccelSim(path / kListName);
-  if (namesKernelFile(path.string())) return {openKernel(path)};
+  const std::vector<fs::path> kernels =
+      namesKernelFile(path.string()) ? std::vector{path} : listedKernels(path);
+  uint64_t bytes = 0;
+  for (const fs::path& kernel : kernels) bytes += InputFile(kernel).size();
   std::vector<Launch> launches;
-  for (const fs::path& kernel : listedKernels(path)) launches.push_back(openKernel(kernel));
+  for (const fs::path& kernel : kernels) launches.push_back(openKernel(kernel, bytes > kMaxHashedBytes));
   return launches;
 }
 

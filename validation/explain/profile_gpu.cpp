@@ -30,7 +30,7 @@ const std::vector<arch::Gpu>& knownGpus() {
   return gpus;
 }
 
-bool isProduct(const arch::Gpu& gpu) { return !gpu.name.starts_with("sm_"); }
+bool isProduct(const arch::Gpu& gpu) { return !gpu.isGeneration(); }
 
 struct SmRange {
   double least = 1;

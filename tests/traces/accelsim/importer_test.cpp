@@ -3,6 +3,7 @@
 #include <zstd.h>
 
 #include <array>
+#include <chrono>
 #include <random>
 
 #include <warpsim/base/error.hpp>
@@ -218,4 +219,17 @@ TEST_CASE("Accel-Sim: a list names its launches in order") {
   writeFile(folder.path() / "kernelslist.g", "kernel-9.traceg\n");
   CHECK_THROWS_WITH(openAccelSim(folder.path()),
                     containsText("kernelslist.g:1: 'kernel-9.traceg' is listed"));
+}
+
+TEST_CASE("Accel-Sim: the files of a large input are known by their time of writing, not read whole") {
+  const TemporaryFolder folder;
+  const std::filesystem::path kernel = folder.path() / "kernel-1.traceg";
+  writeFile(kernel, AccelSimText{}.copyKernel() + std::string(1 << 20, '\n'));
+  const int launches = GENERATE(2, 65);
+  std::string list;
+  for (int launch = 0; launch < launches; ++launch) list += "kernel-1.traceg\n";
+  writeFile(folder.path() / "kernelslist.g", list);
+  const uint64_t before = openAccelSim(folder.path()).at(0).hash;
+  std::filesystem::last_write_time(kernel, std::filesystem::last_write_time(kernel) - std::chrono::hours(1));
+  CHECK((openAccelSim(folder.path()).at(0).hash != before) == (launches == 65));
 }

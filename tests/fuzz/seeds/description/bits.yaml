@@ -1,0 +1,8 @@
+grid: 2
+block: 64
+body:
+  - loop: 4
+    body:
+      - if: thread < (32 >> i) && lane & 1 | 2
+        body:
+          - load_shared: s[(lane ^ i) << 1]
