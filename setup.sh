@@ -5,8 +5,9 @@ source scripts/apt.sh
 
 usage='Usage: ./setup.sh [--conda] [test] [-DCMAKE_OPTION=VALUE]...
 Installs what is missing, builds build/warpsim and replays a real H100 capture, or with "test" runs the tests.
-Packages come from apt; with --conda, or where apt cannot be used, from conda-forge into build/env.'
-environment=$PWD/build/env
+Packages come from apt; with --conda, or where apt cannot be used, from conda-forge into ~/.local/share/warpsim/env.'
+# Outside the checkout, since an installed warpsim goes on loading its libraries from there.
+environment=${XDG_DATA_HOME:-$HOME/.local/share}/warpsim/env
 use_conda=false
 tests=OFF
 cmake_options=()
@@ -20,6 +21,8 @@ for word; do
   esac
 done
 
+built_with_conda() { grep -qs "^CMAKE_CXX_COMPILER:.*/warpsim/env/" build/CMakeCache.txt; }
+
 use_conda_forge() {
   local tool
   tool=$(type -P micromamba mamba conda | head -n 1) || true
@@ -30,14 +33,14 @@ use_conda_forge() {
     exit 1
   fi
   if [[ ! -x $environment/bin/ninja ]]; then
-    rm -f build/CMakeCache.txt
     "$tool" env create --yes --quiet --prefix "$environment" --file environment.yml
   fi
+  built_with_conda || rm -f build/CMakeCache.txt
   export PATH=$environment/bin:$PATH CXX=$environment/bin/c++ CMAKE_PREFIX_PATH=$environment
   export LDFLAGS="-Wl,-rpath,$environment/lib -Wl,-rpath-link,$environment/lib"
 }
 
-if $use_conda || [[ -d $environment ]] || ! install_missing "${build_packages[@]}"; then use_conda_forge; fi
+if $use_conda || built_with_conda || ! install_missing "${build_packages[@]}"; then use_conda_forge; fi
 
 [[ -f build/CMakeCache.txt ]] || cmake_options+=(-G Ninja)
 cmake -S . -B build -DWARPSIM_TESTS=$tests "${cmake_options[@]}"
