@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <map>
 #include <set>
@@ -16,8 +17,12 @@ namespace {
 /// Nsight Compute reports at least 16 registers, and 32 for a kernel that calls the driver's code.
 constexpr double kLeastReportedRegisters = 32;
 
-/// A name, and the blocks and threads of a launch.
-using Key = std::tuple<std::string, uint64_t, uint64_t>;
+using SizeKey = std::array<uint64_t, 3>;
+/// A name, a grid and a block.
+using Key = std::tuple<std::string, SizeKey, SizeKey>;
+
+/// How much a profiler tells of each grid, or of each block.
+enum class Detail { None, Count, Dimensions };
 
 struct Occurrences {
   std::vector<size_t> traced;
@@ -58,6 +63,20 @@ bool agree(const traces::LaunchInfo& traced, const MeasuredLaunch& measured) {
              std::max<double>(shape.registers, kLeastReportedRegisters);
 }
 
+Detail detailOf(std::span<const MeasuredLaunch> measured, std::optional<Dim3> MeasuredLaunch::*size) {
+  Detail detail = Detail::Count;
+  for (const MeasuredLaunch& launch : measured) {
+    if (!launch.grid || !launch.block) return Detail::None;
+    if ((launch.*size)->x != (launch.*size)->count()) detail = Detail::Dimensions;
+  }
+  return detail;
+}
+
+SizeKey sizeKey(const Dim3& size, Detail detail) {
+  if (detail == Detail::Dimensions) return {size.x, size.y, size.z};
+  return {detail == Detail::Count ? size.count() : 0};
+}
+
 std::map<Key, Occurrences> group(std::span<const traces::Launch> traced,
                                  std::span<const MeasuredLaunch> measured) {
   // Profilers abbreviate names in their own ways, so whole names are compared only where some are equal.
@@ -67,12 +86,11 @@ std::map<Key, Occurrences> group(std::span<const traces::Launch> traced,
   for (const MeasuredLaunch& launch : measured) {
     if (tracedNames.contains(launch.name)) spelledAlike.emplace(functionName(launch.name));
   }
-  const bool shaped =
-      std::ranges::all_of(measured, [](const auto& launch) { return launch.grid && launch.block; });
+  const Detail ofGrids = detailOf(measured, &MeasuredLaunch::grid);
+  const Detail ofBlocks = detailOf(measured, &MeasuredLaunch::block);
   const auto keyOf = [&](const std::string& name, const Dim3& grid, const Dim3& block) {
     const std::string bare(functionName(name));
-    return Key{spelledAlike.contains(bare) ? name : bare, shaped ? grid.count() : 0,
-               shaped ? block.count() : 0};
+    return Key{spelledAlike.contains(bare) ? name : bare, sizeKey(grid, ofGrids), sizeKey(block, ofBlocks)};
   };
   std::map<Key, Occurrences> groups;
   for (size_t i = 0; i < traced.size(); ++i) {

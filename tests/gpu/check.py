@@ -139,7 +139,8 @@ class CaptureTest(unittest.TestCase):
     def test_ctrl_c_loses_only_the_running_launch(self) -> None:
         capture = Capture("--no-counters", "--", "./launches", "interrupt")
         self.assertEqual((capture.status, capture.grids), (130, [1, 2]))
-        self.assertEqual(run(WARPSIM, "run", capture.folder).returncode, 0)
+        replay = run(WARPSIM, "run", capture.folder)
+        self.assertEqual(replay.returncode, 0, replay.stderr)
 
 
 if __name__ == "__main__":

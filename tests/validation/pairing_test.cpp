@@ -53,6 +53,14 @@ TEST_CASE("A weighted launch is paired with its first occurrence") {
   CHECK(pair({traced("a()", 1, 2), traced("a()")}, rows).measuredIndex == Indices{0, kNone});
 }
 
+TEST_CASE("Grids of equally many blocks are told apart where the profiler gives their dimensions") {
+  traces::Launch square = traced("a()", 2, 2);
+  square.info.shape.grid.y = 2;
+  const MeasuredLaunch row = measured("a()", {2, 2}), flat = measured("a()", {4});
+  CHECK(pair({square, traced("a()", 4)}, {row, flat, row}).measuredIndex == Indices{0, 1});
+  CHECK(pair({square}, {flat, flat}).measuredIndex == Indices{0});
+}
+
 TEST_CASE("A profiler's own spelling of a name is paired, and another variant is not") {
   const auto launch = traced("void lib::detail::scan<128u, true>(float const*)");
   CHECK(pair({launch}, {measured("void detail::scan<128, 1>(const float *)")}).measuredIndex == Indices{0});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <deque>
 #include <list>
 #include <map>
@@ -15,6 +16,15 @@
 
 namespace warpsim::capture {
 namespace {
+
+/// For this thread and all that it starts. Ctrl-C reaches the whole process group, and would otherwise end
+/// the disassembler of launches that have finished.
+void blockInterruptions() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+}
 
 /// Serves one process.
 class Session {
@@ -175,6 +185,7 @@ Collector::~Collector() {
 }
 
 void Collector::acceptProcesses() {
+  blockInterruptions();
   std::list<Session> sessions;
   while (std::optional<Channel> channel = listener_.accept()) {
     sessions.remove_if([](const Session& session) { return session.done(); });

@@ -142,6 +142,14 @@ TEST_CASE("A module that cannot be stored fails its own launches, which stay lis
   CHECK_THROWS_WITH(traces::openCapture(bench.folder).launches.at(0).open(), containsText("TMPDIR"));
 }
 
+TEST_CASE("An interruption that reaches the disassembler loses no launch that had finished") {
+  Bench bench;
+  writeFile(bench.scratch.path() / "nvdisasm",
+            "#!/bin/bash\nkill -TERM $$\necho '" + fixtures::listingOf(kSass) + "'\n");
+  FakeProcess(bench.collector).launch(1);
+  CHECK(bench.collector.finish().launches.at(0).error.empty());
+}
+
 TEST_CASE("Skip and count run through all processes, and leave NCCL out") {
   Bench bench({.skip = 1, .count = 2});
   const FakeProcess first(bench.collector), second(bench.collector);
