@@ -140,7 +140,8 @@ TEST_CASE("Of many launches, the longest of each kernel and shape is pictured") 
 TEST_CASE("The page's table marks a figure that was not measured, and names each row's input") {
   std::vector<Explanation> launches = {sample(1), sample(1)};
   launches[1].achievedBasis = Basis::Inferred;
-  launches[1].source = "second.json";
+  launches[0].source = "runs/second.csv";
+  launches[1].source = "runs/second.json";
   CHECK_THAT(pageOf(launches), containsText(">~50.0%<") && containsText(">second.json<"));
 }
 

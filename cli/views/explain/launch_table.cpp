@@ -58,6 +58,15 @@ std::string achievedText(const Explanation& explanation) {
   return (explanation.achievedBasis == Basis::Inferred ? "~" : "") + percentText(*explanation.achievedPct);
 }
 
+/// The length of the folder that all inputs' paths start with.
+size_t commonFolderOf(const std::vector<Group>& groups) {
+  std::string_view common = groups.front().longest->source;
+  for (const Group& group : groups) {
+    common = {common.begin(), std::ranges::mismatch(common, group.longest->source).in1};
+  }
+  return common.rfind('/') + 1;
+}
+
 std::string legendOf(const Table& table, size_t rowsLeftOut) {
   const auto shows = [&](char mark, size_t column) {
     return std::ranges::any_of(table.rows,
@@ -84,6 +93,7 @@ LaunchTable launchTable(const std::vector<Explanation>& explanations, size_t mos
   double all = 0;
   for (const Group& group : groups) all += group.ns;
   const bool oneInput = explanations.front().source == explanations.back().source;
+  const size_t folder = commonFolderOf(groups);
   Table table{{"launch", "<kernel", "calls", "time", "share", "theor.", "achieved", "<matters",
                "<largest cause", "<input"}};
   for (const Group& group : std::span(groups).first(rows)) {
@@ -94,7 +104,7 @@ LaunchTable launchTable(const std::vector<Explanation>& explanations, size_t mos
                all > 0 ? fmt::format("{:.0f}%", 100 * group.ns / all) : "",
                one.theoreticalPct ? percentText(*one.theoreticalPct) : "", achievedText(one),
                matters == Matters::Unknown ? "" : std::string(nameOf(matters)), largestCauseText(one),
-               oneInput ? "" : one.source});
+               oneInput ? "" : one.source.substr(folder)});
   }
   table.dropIfEmpty(kInputColumn);
   std::string legend = legendOf(table, groups.size() - rows);
