@@ -15,7 +15,7 @@ using arch::Limit;
 
 class CeilingCheck {
  public:
-  CeilingCheck(const Facts& facts, Findings& findings)
+  CeilingCheck(const Facts& facts, std::vector<Finding>& findings)
       : facts_(facts),
         sm_(facts.gpu->sm),
         shape_(facts.shape),
@@ -178,12 +178,12 @@ class CeilingCheck {
   const Shape& shape_;
   uint32_t warps_;
   uint32_t blocks_;
-  Findings& findings_;
+  std::vector<Finding>& findings_;
 };
 
 }  // namespace
 
-void findCeilingAnomalies(const Facts& facts, Findings& findings) {
+void findCeilingAnomalies(const Facts& facts, std::vector<Finding>& findings) {
   CeilingCheck check(facts, findings);
   check.checkBlock();
   check.checkRegisters();

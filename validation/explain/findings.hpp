@@ -10,19 +10,17 @@
 
 namespace warpsim::validation {
 
-using Findings = std::vector<Finding>;
-
 template <class... Args>
-void add(Findings& findings, const char* id, Severity severity, fmt::format_string<Args...> format,
-         Args&&... args) {
+void add(std::vector<Finding>& findings, const char* id, Severity severity,
+         fmt::format_string<Args...> format, Args&&... args) {
   findings.push_back({id, severity, fmt::format(format, std::forward<Args>(args)...)});
 }
 
 /// Why the theoretical occupancy is not what it seems it should be.
-void findCeilingAnomalies(const Facts& facts, Findings& findings);
+void findCeilingAnomalies(const Facts& facts, std::vector<Finding>& findings);
 /// Readings that cannot be, or that mean something else than they seem to.
-void findReadingAnomalies(const Facts& facts, Findings& findings);
+void findReadingAnomalies(const Facts& facts, std::vector<Finding>& findings);
 /// The known patterns behind the causes.
-void findCausePatterns(const Facts& facts, Findings& findings);
+void findCausePatterns(const Facts& facts, std::vector<Finding>& findings);
 
 }  // namespace warpsim::validation

@@ -11,14 +11,14 @@ namespace {
 constexpr double kNoticeablePoints = 3;
 constexpr double kBriefOverheads = 5;  ///< A launch is brief under so many times its fixed cost.
 
-void addPattern(Findings& findings, const char* id, std::string clause) {
+void addPattern(std::vector<Finding>& findings, const char* id, std::string clause) {
   clause[0] = static_cast<char>(std::toupper(clause[0]));
   findings.push_back({.id = id, .text = clause + ".", .restatesCause = true});
 }
 
 bool shows(const Facts& facts, CauseId cause) { return -facts.points[cause] >= kNoticeablePoints; }
 
-void nameCauses(const Facts& facts, Findings& findings) {
+void nameCauses(const Facts& facts, std::vector<Finding>& findings) {
   const auto name = [&](CauseId cause, const char* id) {
     if (shows(facts, cause)) addPattern(findings, id, causeText(facts, cause));
   };
@@ -29,7 +29,7 @@ void nameCauses(const Facts& facts, Findings& findings) {
   if (isBoundByLaunchRate(facts)) name(CauseId::LaunchRate, "launch_rate");
 }
 
-void checkBrevity(const Facts& facts, Findings& findings) {
+void checkBrevity(const Facts& facts, std::vector<Finding>& findings) {
   const std::optional<double> span = facts.spanCycles();
   if (!span || *span >= kBriefOverheads * facts.overheadCycles()) return;
   addPattern(findings, "ramp_and_drain",
@@ -42,7 +42,7 @@ void checkBrevity(const Facts& facts, Findings& findings) {
 
 }  // namespace
 
-void findCausePatterns(const Facts& facts, Findings& findings) {
+void findCausePatterns(const Facts& facts, std::vector<Finding>& findings) {
   nameCauses(facts, findings);
   checkBrevity(facts, findings);
   const arch::Dispatch& dispatch = facts.gpu->timing.dispatch;

@@ -11,7 +11,7 @@
 namespace warpsim::validation {
 namespace {
 
-void checkAboveCeiling(const Facts& facts, Findings& findings) {
+void checkAboveCeiling(const Facts& facts, std::vector<Finding>& findings) {
   const double achieved = *facts.achievedPct;
   const double ceiling = facts.hasCeiling ? facts.gridCeilingPct() : facts.theoreticalPct.value_or(100);
   if (facts.points[CauseId::ProfilerFormula] > kPrintedRounding) {
@@ -53,7 +53,7 @@ void checkAboveCeiling(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkClamp(const Facts& facts, Findings& findings) {
+void checkClamp(const Facts& facts, std::vector<Finding>& findings) {
   // Only a figure with many digits can be too exact.
   const bool exact = facts.theoreticalPct && std::abs(*facts.achievedPct - *facts.theoreticalPct) < 5e-5;
   const bool tooShort = facts.warpCycles < 1e5 && facts.warpCycles && facts.hasCeiling &&
@@ -65,7 +65,7 @@ void checkClamp(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkCycles(const Facts& facts, Findings& findings) {
+void checkCycles(const Facts& facts, std::vector<Finding>& findings) {
   if (facts.smEfficiencyPct > 100 + kPrintedRounding) {
     add(findings, "efficiency_above_100", Severity::Impossible,
         "SMs cannot be active in {:.2f}% of the elapsed cycles. The two counters come from different passes, "
@@ -90,7 +90,7 @@ void checkCycles(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkSharedUnits(const Facts& facts, Findings& findings) {
+void checkSharedUnits(const Facts& facts, std::vector<Finding>& findings) {
   for (const auto& [key, what] :
        {std::pair(metric::kDramPct, "DRAM throughput"), std::pair(metric::kL2Pct, "L2 throughput"),
         std::pair(metric::kL2HitPct, "The L2 hit rate")}) {
@@ -103,7 +103,7 @@ void checkSharedUnits(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkFormula(const Facts& facts, Findings& findings) {
+void checkFormula(const Facts& facts, std::vector<Finding>& findings) {
   const auto estimate = facts.metric(metric::kFormulaOccupancyPct);
   if (!estimate) return;
   add(findings, "formula_estimate", Severity::Caution,
@@ -117,7 +117,7 @@ void checkFormula(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkUnits(const Facts& facts, Findings& findings) {
+void checkUnits(const Facts& facts, std::vector<Finding>& findings) {
   const double shared =
       facts.metric(metric::kStaticShared).value_or(0) + facts.metric(metric::kDynamicShared).value_or(0);
   if (facts.metric(metric::kSharedWithoutUnit) && shared > 0 && shared <= 48) {
@@ -143,7 +143,7 @@ void checkUnits(const Facts& facts, Findings& findings) {
   }
 }
 
-void checkIdleTime(const Facts& facts, Findings& findings) {
+void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
   if (!facts.hasCeiling || !facts.achievedPct) return;
   if (facts.points[CauseId::SmSampling] < 0 && facts.busySms() < facts.gpu->chip.sms) {
     add(findings, "idle_sms_counted", Severity::Note,
@@ -165,7 +165,7 @@ void checkIdleTime(const Facts& facts, Findings& findings) {
 
 }  // namespace
 
-void findReadingAnomalies(const Facts& facts, Findings& findings) {
+void findReadingAnomalies(const Facts& facts, std::vector<Finding>& findings) {
   if (facts.achievedPct) {
     checkAboveCeiling(facts, findings);
     if (facts.metric(metric::kAchievedPct)) checkClamp(facts, findings);
