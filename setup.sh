@@ -38,8 +38,6 @@ use_conda_forge() {
   built_with_conda || rm -f build/CMakeCache.txt
   export PATH=$environment/bin:$PATH CXX=$environment/bin/c++ CMAKE_PREFIX_PATH=$environment
   export LDFLAGS="-Wl,-rpath,$environment/lib -Wl,-rpath-link,$environment/lib"
-  # The capture library is loaded into programs that already have the system's libstdc++, which is older.
-  cmake_options+=("-DCMAKE_MODULE_LINKER_FLAGS=$LDFLAGS -static-libstdc++")
 }
 
 if $use_conda || built_with_conda || ! install_missing "${build_packages[@]}"; then use_conda_forge; fi

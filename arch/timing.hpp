@@ -29,7 +29,6 @@ enum class Refill : uint8_t { Eager, Sm, Tpc };
 struct Dispatch {
   std::vector<uint32_t> order;
   double blocksPerCycle = 0;
-
   uint32_t latency = 0;
   uint32_t smInterval = 0;
   double warpInterval = 0;
@@ -45,7 +44,6 @@ struct Dispatch {
     v.real({"dispatch.blocks_per_cycle", "blocks/cycle",
             "ended blocks that the whole chip replaces, each GPC its share", 1e-4, 1e4},
            blocksPerCycle);
-
     v.count({"dispatch.latency", "cycles",
              "from a block's last warp retiring to its successor's first being allocated", 1},
             latency);
@@ -73,6 +71,7 @@ struct Issue {
   uint32_t activeSet = 0;
   uint32_t interval = 0;
   uint32_t branchLatency = 0;
+  uint32_t returnLatency = 0;
   uint32_t barrierLatency = 0;
   double barrierPerWarp = 0;
   uint32_t clusterBarrierLatency = 0;
@@ -92,6 +91,7 @@ struct Issue {
     v.count({"sm.issue_interval", "cycles", "least time between two issues of one scheduler", 1, 1000},
             interval);
     v.count({"sm.branch_latency", "cycles", "what a branch adds to its stall count"}, branchLatency);
+    v.count({"sm.return_latency", "cycles", "what the return from a function adds to that"}, returnLatency);
     v.count({"sm.barrier_latency", "cycles", "from the last arrival at a block barrier to the next issue"},
             barrierLatency);
     v.real({"sm.barrier_per_warp", "cycles", "what each arrival takes of the unit for barriers", 0, 1e4},
@@ -135,6 +135,7 @@ struct Pipes {
     uint32_t latency = 0;
   };
   std::array<Timing, kPipeNames.size()> timings;
+  bool fp32SharesMultiplier = false;
   double groupMmaPerCycle = 0;
   uint32_t groupMmaLatency = 0;
 
@@ -148,6 +149,9 @@ struct Pipes {
       v.count({prefix + ".latency", "cycles", "from issue to a dependent instruction's issue", 1, 10000},
               timings[i].latency);
     }
+    v.flag({"pipe.fp32.shares_multiplier", "",
+            "the FP32 lanes, or half of them, are also those that multiply integers"},
+           fp32SharesMultiplier);
     v.real({"pipe.wgmma.products_per_cycle", "FMA/cycle",
             "16-bit multiply-adds of one scheduler's tensor core under wgmma", 1, 1e6},
            groupMmaPerCycle);
@@ -180,7 +184,7 @@ struct Fetch {
     v.count({"fetch.first_latency", "cycles", "an SM's very first fetch of a launch"}, firstLatency);
     v.count({"fetch.warp_start_latency", "cycles", "a new warp's first fetch, from its SM's cache"},
             warpStartLatency);
-    v.count({"fetch.prefetch_lines", "lines", "lines that are requested ahead of the one in use", 0, 1024},
+    v.count({"fetch.prefetch_lines", "lines", "lines that an SM has on their way at once", 1, 1024},
             prefetchLines);
     v.count({"fetch.miss_latency", "cycles", "an SM's fetch of a line that is on chip"},
             instructionMissLatency);
@@ -288,6 +292,7 @@ struct Memory {
   double l2SmSpread = 0;
   double l2SliceSpread = 0;
   uint32_t l2QueueCycles = 0;
+  uint32_t queuedAtomics = 0;
   uint32_t l2MergeEntries = 0;
   uint32_t l2RequestBytes = 0;
   double l2DirtyShare = 0;
@@ -333,6 +338,9 @@ struct Memory {
     v.real({"l2.slice_latency_spread", "L2 cycles", "the same for a line's slice", 0, 1e4}, l2SliceSpread);
     v.count({"l2.queue_cycles", "cycles", "backlog that L2 holds before requests wait in their SM"},
             l2QueueCycles);
+    v.count({"l2.queued_atomics", "sectors", "atomic operations that L2 holds before they wait in their SM",
+             1, 1 << 24},
+            queuedAtomics);
     v.count({"l2.merge_entries", "lines",
              "reads in flight per GPC that another SM's read of the line can join", 0, 1 << 20},
             l2MergeEntries);

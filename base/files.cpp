@@ -8,14 +8,15 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <memory>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <set>
 #include <system_error>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/text.hpp>
 
 namespace warpsim {
 namespace {
@@ -26,8 +27,24 @@ namespace fs = std::filesystem;
   fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
 }
 
-Descriptor openForWriting(const fs::path& path, int flags) {
-  return Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666));
+Descriptor openPath(const fs::path& path, int flags) {
+  return Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666));
+}
+
+/// The descriptor that "/dev/stdout" or "/dev/fd/3" stands for. Opening the name instead would lose its
+/// position in a file, and fail on a socket.
+std::optional<int> descriptorNamed(const fs::path& path) {
+  if (path == "/dev/stdin") return STDIN_FILENO;
+  if (path == "/dev/stdout") return STDOUT_FILENO;
+  if (path == "/dev/stderr") return STDERR_FILENO;
+  return path.parent_path() == "/dev/fd" ? parseCount(path.filename().native()) : std::nullopt;
+}
+
+Descriptor openStream(const fs::path& path, int flags, std::string_view action) {
+  const std::optional<int> named = descriptorNamed(path);
+  Descriptor file = named ? Descriptor(fcntl(*named, F_DUPFD_CLOEXEC, 0)) : openPath(path, flags);
+  if (file.number() < 0) failOn(path, action);
+  return file;
 }
 
 /// False, with errno set, if not all could be written.
@@ -76,8 +93,7 @@ class Transients {
 
 }  // namespace
 
-InputFile::InputFile(fs::path path)
-    : path_(std::move(path)), file_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
+InputFile::InputFile(fs::path path) : path_(std::move(path)), file_(openPath(path_, O_RDONLY)) {
   struct stat status {};
   if (file_.number() < 0 || fstat(file_.number(), &status) != 0) failOn(path_, "open");
   size_ = static_cast<uint64_t>(status.st_size);
@@ -103,9 +119,8 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   std::error_code missing;
   const fs::file_status status = fs::status(path_, missing);
   const bool replaces = fs::is_regular_file(status);
-  if (fs::exists(status) && !replaces) {
-    file_ = openForWriting(path_, 0);
-    if (file_.number() < 0) failOn(path_, "write");
+  if (descriptorNamed(path_) || (fs::exists(status) && !replaces)) {
+    file_ = openStream(path_, O_WRONLY, "write");
     return;
   }
   if (replaces) {
@@ -117,7 +132,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
     // Machines that share a folder can have processes of one number.
     static const uint32_t process = std::random_device()();
     fs::path partial = path_.parent_path() / fmt::format(".warpsim-{:08x}-{}.partial", process, serial);
-    file_ = openForWriting(partial, O_CREAT | O_EXCL);
+    file_ = openPath(partial, O_WRONLY | O_CREAT | O_EXCL);
     if (file_.number() < 0) failOn(path_, "write");
     return partial;
   });
@@ -138,7 +153,7 @@ void AtomicFile::commit() {
 }
 
 LineLog::LineLog(fs::path path)
-    : path_(std::move(path)), file_(openForWriting(path_, O_CREAT | O_EXCL | O_APPEND)) {
+    : path_(std::move(path)), file_(openPath(path_, O_WRONLY | O_CREAT | O_EXCL | O_APPEND)) {
   if (file_.number() < 0) failOn(path_, "create");
 }
 
@@ -165,11 +180,7 @@ TemporaryFolder::~TemporaryFolder() { Transients::all().remove(path_); }
 void abandonPartialFiles() { Transients::all().abandon(); }
 
 std::string readFile(const fs::path& path, uint64_t limitBytes) {
-  const auto closeFile = [](std::FILE* open) { std::fclose(open); };
-  // Standard input cannot be opened by name where it is a socket, as under ssh.
-  const std::unique_ptr<std::FILE, decltype(closeFile)> file(
-      path == "/dev/stdin" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe"), closeFile);
-  if (!file) failOn(path, "open");
+  const Descriptor file = openStream(path, O_RDONLY, "open");
   const auto checkSize = [&](uint64_t size) {
     if (size > limitBytes)
       fail("{}: larger than the limit of {} bytes for such a file", path.string(), limitBytes);
@@ -181,11 +192,12 @@ std::string readFile(const fs::path& path, uint64_t limitBytes) {
     bytes.reserve(size);
   }
   std::array<char, 1 << 16> buffer;
-  while (const size_t count = std::fread(buffer.data(), 1, buffer.size(), file.get())) {
-    checkSize(bytes.size() + count);
-    bytes.append(buffer.data(), count);
+  while (const ssize_t count = read(file.number(), buffer.data(), buffer.size())) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) failOn(path, "read");
+    checkSize(bytes.size() + static_cast<size_t>(count));
+    bytes.append(buffer.data(), static_cast<size_t>(count));
   }
-  if (std::ferror(file.get()) != 0) failOn(path, "read");
   return bytes;
 }
 

@@ -27,7 +27,7 @@ class InputFile {
 };
 
 /// A file that appears whole, at `commit`, or not at all. One that it replaces hands on its permissions.
-/// Devices and pipes are written in place.
+/// Devices, pipes and the standard streams are written in place.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);

@@ -7,6 +7,7 @@
 
 #include <warpsim/sim/signals.hpp>
 #include <warpsim/traces/chunk.hpp>
+#include <warpsim/traces/cluster_address.hpp>
 
 namespace warpsim::sim {
 
@@ -21,7 +22,6 @@ struct Cluster {
 struct BlockBarrier {
   uint32_t arrivedWarps = 0;
   uint32_t expectedWarps = 0;  ///< 0: all that have not exited.
-
   Cycle lastArrival = 0;
   std::vector<Warp*> waiting;
 };
@@ -29,15 +29,11 @@ struct BlockBarrier {
 struct Block {
   static constexpr uint32_t kBarriers = 16;
 
-  /// An address in the shared memory of a cluster has its block's rank + 1 above the offset. In the block's
-  /// own, it need not.
-  static constexpr int kRankShift = 24;
-
   uint64_t inCluster(uint64_t address) const {
-    return address >> kRankShift != 0 ? address : uint64_t{rank + 1} << kRankShift | address;
+    return address >> traces::kRankShift != 0 ? address : uint64_t{rank + 1} << traces::kRankShift | address;
   }
   bool isRemote(uint64_t address) const {
-    return address >> kRankShift != 0 && cluster && address >> kRankShift != rank + 1;
+    return address >> traces::kRankShift != 0 && cluster && address >> traces::kRankShift != rank + 1;
   }
 
   uint64_t number = 0;

@@ -46,7 +46,6 @@ std::optional<Pipe> pipeOf(Work work, std::string_view opcode) {
       return Pipe::Tensor;
     case Work::Branch:
       return Pipe::Branch;
-
     default:
       return std::nullopt;
   }
@@ -71,6 +70,10 @@ void setPipe(Pipe pipe, std::string_view opcode, const arch::Pipes& pipes, Op& o
     op.interval += op.freeze;
     op.latency += op.freeze;
   }
+  if (pipe == Pipe::Fp32 && pipes.fp32SharesMultiplier) {
+    op.sharesMultiplier = timing.interval < pipes[Pipe::IntegerMultiply].interval;
+    if (!op.sharesMultiplier) op.unit = static_cast<Unit>(Pipe::IntegerMultiply);
+  }
   if (opcode.starts_with("ULDC")) {
     op.unit = kNoUnit;
     op.interval = 1;
@@ -84,9 +87,6 @@ void setPipe(Pipe pipe, std::string_view opcode, const arch::Pipes& pipes, Op& o
 }
 
 uint32_t portIntervalOf(Work work, const arch::Timing& timing) {
-  if (work == Work::Constant)
-    return static_cast<uint32_t>(timing.lsu.controlInterval * timing.issue.schedulers);
-  if (work == Work::SpecialRegister) return timing.pipes[Pipe::SpecialRegister].interval;
   return work == Work::Shuffle ? timing.lsu.issueInterval : timing.lsu.sharedIssueInterval;
 }
 
@@ -131,6 +131,7 @@ void describeAccess(std::string_view opcode, OpDetails& details) {
   details.floating =
       opcode.find(".F") != std::string_view::npos || opcode.find(".BF") != std::string_view::npos;
   details.countsLanes = hasModifier(opcode, "POPC");
+  details.uniform = opcode.starts_with("S2UR");
   details.afterCopies = opcode.starts_with("ARRIVES");
   if (opcode.starts_with("LDSM") || opcode.starts_with("STSM"))
     details.number = opcode.ends_with(".4") ? 4 : opcode.ends_with(".2") ? 2 : 1;

@@ -49,6 +49,7 @@ struct OpDetails {
   bool invalidatesL1 = false;
   bool readsTensorMap = false;
   bool floating = false;
+  bool uniform = false;       ///< A special register that is read once for the warp.
   bool countsLanes = false;   ///< An atomic addition of 1, which lanes at one word do together.
   bool waits = true;          ///< False for an arrival, a release of registers, or a fence within the block.
   bool perWarpgroup = false;  ///< A barrier that each warpgroup has for itself.
@@ -76,6 +77,7 @@ struct alignas(64) Op {
   bool hasMoreWrites = false;
   bool bypassesL1 = false;
   bool yields = false;
+  bool sharesMultiplier = false;  ///< It goes to the integer multiplier's pipe when its own half is busy.
   uint32_t index = 0;
   /// Where its operands are among a warp's cursors: Address, then Value, then Shared, as far as it has them.
   uint32_t site = 0;

@@ -126,9 +126,10 @@ Stall stallOnResultOf(const Op& op, const Instruction& instruction) {
 }
 
 /// A warp waits for a branch, taken or not, and twice as long where its lanes may have to be regrouped.
-uint32_t turnsToResolve(const Op& op, std::string_view mnemonic) {
-  if (op.work == Work::Exit || mnemonic == "BSYNC") return 2;
-  return op.work == Work::Branch && mnemonic != "BSSY" && mnemonic != "BMOV" ? 1 : 0;
+uint32_t cyclesToResolve(const Op& op, std::string_view mnemonic, const arch::Issue& issue) {
+  if (op.work == Work::Exit || mnemonic == "BSYNC") return 2 * issue.branchLatency;
+  if (mnemonic == "RET") return issue.branchLatency + issue.returnLatency;
+  return op.work == Work::Branch && mnemonic != "BSSY" && mnemonic != "BMOV" ? issue.branchLatency : 0;
 }
 
 /// The instruction that a branch goes back to, if it does.
@@ -180,9 +181,10 @@ void addDependences(const traces::Program& program, const arch::Gpu& gpu, bool u
   nameStalls(program, code);
   for (Op& op : code.ops) {
     op.stall += op.freeze;
-    const uint32_t turns = turnsToResolve(op, traces::mnemonicOf(program.instructions[op.index].opcode));
+    constexpr uint32_t kLongest = 1000;
+    const std::string_view mnemonic = traces::mnemonicOf(program.instructions[op.index].opcode);
     code.details[op.index].resolving =
-        static_cast<uint16_t>(std::min(1000U, turns * gpu.timing.issue.branchLatency));
+        static_cast<uint16_t>(std::min(kLongest, cyclesToResolve(op, mnemonic, gpu.timing.issue)));
     op.stall += code.details[op.index].resolving;
   }
 }

@@ -61,12 +61,14 @@ FrontEnd::FrontEnd(const arch::Fetch& fetch, const Code& code, CodeOnChip& chip)
 Cycle FrontEnd::instructionReady(const Op& op, Cycle cycle) {
   const uint32_t line = op.index / opsPerLine_;
   const Cycle latency = cachedLines_.empty() ? fetch_.firstLatency : fetch_.instructionMissLatency;
-  const size_t end = std::min<size_t>(line + fetch_.prefetchLines + 1, instructionLines_.size());
+  const uint32_t beyond = line + fetch_.prefetchLines;
   // The line in use comes last, so that a tiny cache does not lose it to those ahead.
-  for (auto next = static_cast<uint32_t>(end); next-- > line;) {
-    if (instructionLines_[next] == kNever) request(next, cycle, latency);
-  }
-  return instructionLines_[line] == kNever ? cycle + latency : std::max(cycle, instructionLines_[line]);
+  for (uint32_t next = beyond; next-- > line;) request(next, cycle, latency);
+  const Cycle ready =
+      std::max(cycle, instructionLines_[line] == kNever ? cycle + latency : instructionLines_[line]);
+  // Its arrival makes room for one more request.
+  request(beyond, ready, fetch_.instructionMissLatency);
+  return ready;
 }
 
 bool FrontEnd::arrivedBy(const Op& op, Cycle cycle) const {
@@ -76,6 +78,7 @@ bool FrontEnd::arrivedBy(const Op& op, Cycle cycle) const {
 }
 
 void FrontEnd::request(uint32_t line, Cycle cycle, Cycle latency) {
+  if (line >= instructionLines_.size() || instructionLines_[line] != kNever) return;
   if (!cachedLines_.empty() && cachedLines_.size() * fetch_.instructionLineBytes >= fetch_.cacheBytes) {
     instructionLines_[cachedLines_.front()] = kNever;
     std::fill_n(&warm_[size_t{cachedLines_.front()} * opsPerLine_], opsPerLine_, 0);

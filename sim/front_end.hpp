@@ -31,8 +31,8 @@ class FrontEnd {
  public:
   FrontEnd(const arch::Fetch& fetch, const Code& code, CodeOnChip& chip);
 
-  /// By instruction: whether it and its constants are surely at hand, so that nothing here need be asked.
-  const uint8_t* warm() const { return warm_.data(); }
+  /// Whether it and its constants are surely at hand, so that nothing here need be asked.
+  bool isWarm(const Op& op) const { return warm_[op.index] != 0; }
   bool arrivedBy(const Op& op, Cycle cycle) const;
   void markWarm(const Op& op) { warm_[op.index] = 1; }
 
@@ -41,6 +41,7 @@ class FrontEnd {
   Cycle constantReady(const Op& op, Cycle cycle);
 
  private:
+  /// Unless the line is there or on its way.
   void request(uint32_t line, Cycle cycle, Cycle latency);
 
   const arch::Fetch& fetch_;

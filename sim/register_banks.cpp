@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 
+#include <warpsim/traces/operand_widths.hpp>
 #include <warpsim/traces/sass.hpp>
 
 namespace warpsim::sim {
@@ -10,7 +12,8 @@ namespace {
 
 constexpr size_t kSourceSlots = 3;
 
-using Kept = std::array<std::optional<traces::Register>, kSourceSlots>;
+/// By source slot, the registers that wait in the reuse cache. The compiler marks only those that will stay.
+using Kept = std::array<std::bitset<traces::kFirstUniformRegister>, kSourceSlots>;
 
 /// The register of "-|R4|.reuse".
 std::optional<traces::Register> generalRegister(std::string_view operand) {
@@ -19,20 +22,21 @@ std::optional<traces::Register> generalRegister(std::string_view operand) {
   return number < traces::kFirstUniformRegister ? number : std::nullopt;
 }
 
-/// The registers that an instruction finds in the reuse cache, which holds one for each bank and source slot.
-std::vector<traces::Register> reusedBy(const traces::Instruction& instruction, std::vector<Kept>& kept) {
+/// The registers that an instruction finds in the reuse cache.
+std::vector<traces::Register> reusedBy(const traces::Instruction& instruction, Kept& kept) {
   auto operands = traces::splitOperands(instruction.operands);
   if (!operands.empty()) operands.erase(operands.begin());
   std::erase_if(operands, [](std::string_view operand) {
     return operand.starts_with('P') || operand.starts_with("!P");
   });
+  const traces::OperandWidths widths = traces::operandWidths(instruction.opcode);
   std::vector<traces::Register> reused;
   for (size_t slot = 0; slot < std::min(kSourceSlots, operands.size()); ++slot) {
     const auto number = generalRegister(operands[slot]);
     if (!number) continue;
-    auto& held = kept[*number % kept.size()][slot];
-    if (held == number) reused.push_back(*number);
-    held = operands[slot].find(".reuse") != std::string_view::npos ? number : std::nullopt;
+    for (uint32_t part = 0; kept[slot][*number] && part < widths.source(slot); ++part)
+      reused.push_back(static_cast<traces::Register>(*number + part));
+    kept[slot][*number] = operands[slot].find(".reuse") != std::string_view::npos;
   }
   return reused;
 }
@@ -40,18 +44,19 @@ std::vector<traces::Register> reusedBy(const traces::Instruction& instruction, s
 }  // namespace
 
 void addRegisterReads(const traces::Program& program, uint32_t banks, Code& code) {
-  std::vector<Kept> kept(std::min(banks, kRegisterBanks));
-  if (kept.empty()) return;
+  banks = std::min(banks, kRegisterBanks);
+  if (banks == 0) return;
+  Kept kept;
   for (Op& op : code.ops) {
     // The others read theirs while the banks are idle, or over many cycles.
     if (op.work > traces::Work::IntegerMultiply) continue;
     const traces::Instruction& instruction = program.instructions[op.index];
     for (const traces::Register number : instruction.sources) {
-      if (number < traces::kFirstUniformRegister) ++op.reads[0][number % kept.size()];
+      if (number < traces::kFirstUniformRegister) ++op.reads[0][number % banks];
     }
     op.reads[1] = op.reads[0];
     for (const traces::Register number : reusedBy(instruction, kept)) {
-      uint8_t& reads = op.reads[1][number % kept.size()];
+      uint8_t& reads = op.reads[1][number % banks];
       if (reads > 0) --reads;
     }
   }

@@ -24,18 +24,18 @@ bool needsCluster(const Op& op) {
 /// Runs a trace's warps on the SMs.
 class TraceExecution final : public Execution {
  public:
-  TraceExecution(Shared& shared, const Options& options)
-      : shared_(shared),
+  TraceExecution(LaunchState& launch, const Options& options)
+      : launch_(launch),
         options_(options),
-        makeScheduler_(options.scheduler ? options.scheduler : schedulerFor(shared.gpu.timing.issue.policy)),
-        usesClusters_(shared.trace.shape.cluster.count() > 1 ||
-                      std::ranges::any_of(shared.code.ops, needsCluster)),
-        gpcOfSm_(shared.gpu.chip.gpcOfEachSm()),
-        sms_(shared.gpu.chip.sms),
+        makeScheduler_(options.scheduler ? options.scheduler : schedulerFor(launch.gpu.timing.issue.policy)),
+        usesClusters_(launch.trace.shape.cluster.count() > 1 ||
+                      std::ranges::any_of(launch.code.ops, needsCluster)),
+        gpcOfSm_(launch.gpu.chip.gpcOfEachSm()),
+        sms_(launch.gpu.chip.sms),
         nextIssues_(sms_.size(), kNever) {}
 
   void start(const Placement& placement) override {
-    const Shape& shape = shared_.trace.shape;
+    const Shape& shape = launch_.trace.shape;
     if (!chunk_ || placement.block == chunk_->firstBlock + chunk_->blocks) readNextChunk();
     if (usesClusters_ && placement.block % shape.cluster.count() == 0) {
       cluster_ = std::make_shared<Cluster>();
@@ -44,21 +44,21 @@ class TraceExecution final : public Execution {
     Running& running = sms_[placement.sm];
     if (!running.sm) {
       running = {
-          std::make_unique<Sm>(shared_, placement.sm, gpcOfSm_[placement.sm], nextIssues_[placement.sm]),
-          makeScheduler_(shared_.gpu)};
+          std::make_unique<Sm>(launch_, placement.sm, gpcOfSm_[placement.sm], nextIssues_[placement.sm]),
+          makeScheduler_(launch_.gpu)};
     }
     running.sm->start(placement, chunk_, cluster_);
   }
 
   void advance(Cycle begin, Cycle end) override {
-    shared_.floor = begin;
-    shared_.l2.beginWindow(begin);
+    launch_.floor = begin;
+    launch_.l2.beginWindow(begin);
     // Whoever goes first finds the shortest queues, so the direction alternates.
     const bool backwards = ++windows_ % 2 == 0;
     for (size_t turn = 0; turn < sms_.size(); ++turn) {
       const size_t sm = backwards ? sms_.size() - 1 - turn : turn;
       if (nextIssues_[sm] >= end) continue;
-      shared_.l2.beginTurn(turn, sms_.size(), end);
+      launch_.l2.beginTurn(turn, sms_.size(), end);
       sms_[sm].scheduler->advance(*sms_[sm].sm, begin, end);
     }
     constexpr uint64_t kWindowsPerReport = 256;
@@ -79,27 +79,27 @@ class TraceExecution final : public Execution {
       ++waitsLetGo_;
     }
     if (waitsLetGo_ != before) return;
-    if (std::ranges::none_of(blocked, [&](Warp* warp) { return shared_.globalSignals.letGo(*warp, cycle); }))
+    if (std::ranges::none_of(blocked, [&](Warp* warp) { return launch_.globalSignals.letGo(*warp, cycle); }))
       fail("the replay cannot advance at cycle {}:{}", cycle, describe(blocked));
     ++waitsLetGo_;
   }
 
   void finish(Result& result) {
     // The kernel is over only when L2 has done the atomic operations that its warps left behind.
-    extendTo(shared_.l2.lastTaken(), shared_.gpu, result);
+    extendTo(launch_.l2.lastTaken(), launch_.gpu, result);
     const auto cycles = static_cast<double>(
-        std::max<uint64_t>(1, result.elapsedCycles - shared_.gpu.timing.dispatch.kernelOverhead));
+        std::max<uint64_t>(1, result.elapsedCycles - launch_.gpu.timing.dispatch.kernelOverhead));
     reportProgress();
-    tallyInstructions(shared_, cycles, result);
-    result.traffic = shared_.traffic;
-    shared_.l2.report(cycles, result);
+    tallyInstructions(launch_, cycles, result);
+    result.traffic = launch_.traffic;
+    launch_.l2.report(cycles, result);
     for (const Running& running : sms_) {
       if (running.sm)
         result.utilisation.loadStore +=
             running.sm->loadStoreBusyCycles() / cycles / static_cast<double>(sms_.size());
     }
-    if (options_.profileInstructions) result.instructions = std::move(shared_.profiles);
-    result.notes = std::move(shared_.code.notes);
+    if (options_.profileInstructions) result.instructions = std::move(launch_.profiles);
+    result.notes = std::move(launch_.code.notes);
     if (waitsLetGo_ != 0) {
       result.notes.push_back(
           fmt::format("{} waits were let go, as what they awaited could not come first in this replay; its "
@@ -115,9 +115,9 @@ class TraceExecution final : public Execution {
   };
 
   void readNextChunk() {
-    const Shape& shape = shared_.trace.shape;
-    if (nextChunk_ < shared_.trace.chunkCount) {
-      chunk_ = shared_.trace.readChunk(nextChunk_++);
+    const Shape& shape = launch_.trace.shape;
+    if (nextChunk_ < launch_.trace.chunkCount) {
+      chunk_ = launch_.trace.readChunk(nextChunk_++);
       if (chunk_->warps.size() == uint64_t{chunk_->blocks} * shape.warpsPerBlock()) return;
     }
     fail("the trace does not hold {} blocks of {} warps", shape.grid.count(), shape.warpsPerBlock());
@@ -126,7 +126,7 @@ class TraceExecution final : public Execution {
   void reportProgress() {
     if (!options_.progress) return;
     uint64_t executed = 0;
-    for (const Op& op : shared_.code.ops) executed += op.executed;
+    for (const Op& op : launch_.code.ops) executed += op.executed;
     options_.progress(executed - std::exchange(reported_, executed));
   }
 
@@ -148,7 +148,7 @@ class TraceExecution final : public Execution {
     constexpr size_t kMostListed = 8;
     std::string text;
     for (const Warp* warp : std::span(blocked).first(std::min(blocked.size(), kMostListed))) {
-      const traces::Instruction& instruction = shared_.trace.program->instructions[warp->blockedAt->index];
+      const traces::Instruction& instruction = launch_.trace.program->instructions[warp->blockedAt->index];
       text += fmt::format("\n  block {}, warp {} waits for other warps at 0x{:x}: {} {}", warp->block->number,
                           warp->index, instruction.pc, instruction.opcode, instruction.operands);
     }
@@ -156,7 +156,7 @@ class TraceExecution final : public Execution {
     return text;
   }
 
-  Shared& shared_;
+  LaunchState& launch_;
   const Options& options_;
   SchedulerFactory makeScheduler_;
   bool usesClusters_;
@@ -181,8 +181,8 @@ std::shared_ptr<L2Contents> makeL2Contents(const arch::Gpu& gpu) {
 Result replay(const arch::Gpu& gpu, const traces::Trace& trace, const Options& options) {
   Chip chip(gpu, trace.shape, options.observers);
   const std::shared_ptr<L2Contents> contents = options.l2 ? options.l2 : makeL2Contents(gpu);
-  Shared shared(gpu, trace, chip, *contents, options.useControlBits);
-  TraceExecution execution(shared, options);
+  LaunchState launch(gpu, trace, chip, *contents, options.useControlBits);
+  TraceExecution execution(launch, options);
   Result result = chip.run(execution);
   execution.finish(result);
   contents->lines.restartClock(static_cast<Cycle>(result.elapsedCycles));

@@ -24,8 +24,8 @@ std::shared_ptr<L2Contents> makeL2Contents(const arch::Gpu& gpu);
 struct Options {
   std::vector<Observer*> observers;
   SchedulerFactory scheduler;  ///< Unset: the GPU's sm.policy.
-  std::shared_ptr<L2Contents>
-      l2;  ///< Unset: L2 starts cold. Set: it starts with this, and leaves its contents here.
+  /// Unset: L2 starts cold. Set: it starts with this, and leaves its contents here.
+  std::shared_ptr<L2Contents> l2;
   bool useControlBits = true;  ///< Without them, dependences come from the registers.
   bool profileInstructions = false;
   /// Called now and then with the warp instructions replayed since the last call. It may throw, to stop the

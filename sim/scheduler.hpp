@@ -2,14 +2,15 @@
 // more than one from inside.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <memory>
 #include <type_traits>
 #include <vector>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/sim/issue.hpp>
 #include <warpsim/sim/replay.hpp>
-#include <warpsim/sim/sm.hpp>
 
 namespace warpsim::sim {
 
@@ -68,8 +69,10 @@ class PolicyScheduler final : public Scheduler {
   }
 
  private:
-  /// The schedulers issue one instruction each in turn: each choice waits for the one before it, and the host
-  /// overlaps those of different schedulers.
+  static constexpr size_t kMostSchedulers = 64;  ///< A bit each.
+
+  /// In each round every scheduler chooses, and then every one issues: a choice is a long chain of steps that
+  /// wait for each other, and the host overlaps those of different schedulers.
   template <bool kOneGroup>
   void issueSlice(Sm& sm, Cycle begin, Cycle end) {
     const std::span<Partition> partitions = sm.partitions();
@@ -77,32 +80,39 @@ class PolicyScheduler final : public Scheduler {
     for (size_t i = 0; i < partitions.size(); ++i) {
       Partition& partition = partitions[i];
       busy |= static_cast<uint64_t>(partition.next < end) << i;
-      if (end - partition.queue.base() >= ReadyQueue::kReach) Sm::rebase(partition, begin);
+      if (end - partition.queue.base() >= ReadyQueue::kReach) partition.rebase(begin);
       partition.now = std::max(partition.now, begin);
     }
     uint64_t passedOver = 0;
+    std::array<Choice, kMostSchedulers> choices;
     while (busy != 0) {
+      size_t chosen = 0;
       for (uint64_t left = busy; left != 0; left &= left - 1) {
         const auto i = static_cast<size_t>(std::countr_zero(left));
-        if (!issue<kOneGroup>(sm, partitions[i], policies_[i], end, passedOver)) busy ^= uint64_t{1} << i;
+        if (choose<kOneGroup>(partitions[i], policies_[i], end, choices[chosen], passedOver)) {
+          ++chosen;
+        } else {
+          busy ^= uint64_t{1} << i;
+        }
       }
+      for (const Choice& choice : std::span(choices.data(), chosen))
+        issue(sm, choice, interval_, kOneGroup ? 1 : masks_.size());
     }
-    sm.shared().passedOver += passedOver;
+    sm.launch().passedOver += passedOver;
   }
 
   /// False if the scheduler has nothing to issue before `end`.
   template <bool kOneGroup>
-  [[gnu::always_inline]] bool issue(Sm& sm, Partition& partition, Policy& policy, Cycle end,
-                                    uint64_t& passedOver) {
-    ReadyQueue& queue = partition.queue;
+  [[gnu::always_inline]] bool choose(Partition& partition, Policy& policy, Cycle end, Choice& choice,
+                                     uint64_t& passedOver) {
+    const ReadyQueue& queue = partition.queue;
     uint32_t onlyMask = 0;
     const std::span<uint32_t> masks = kOneGroup ? std::span(&onlyMask, 1) : std::span(masks_);
     const ReadyQueue::Offset offset =
         queue.next(static_cast<ReadyQueue::Offset>(partition.now - queue.base()), masks);
     const Cycle cycle = queue.base() + offset;
     if (cycle >= end) {
-      partition.next =
-          offset < ReadyQueue::kFar ? cycle : std::max(partition.now, Sm::earliestReady(partition));
+      partition.next = offset < ReadyQueue::kFar ? cycle : std::max(partition.now, partition.earliestIssue());
       return false;
     }
     const Eligible eligible(masks, queue.blocks());
@@ -111,51 +121,10 @@ class PolicyScheduler final : public Scheduler {
       refuseChoice(place);
     }
     passedOver += eligible.count() - 1;
-    Warp& warp = *queue.warpAt(place);
-    Op& op = *warp.op;
-    ++op.executed;
-    op.contentionCycles += static_cast<uint64_t>(cycle - warp.readyAt);
-    partition.now = std::max(cycle + interval_ + op.freeze,
-                             readRegisters(partition, op.reads[place == partition.lastPlace], cycle));
-    partition.lastPlace = place;
-    partition.lastYielded = op.yields;
-    const Unit unit = op.unit;
-    partition.unitFree[unit] = cycle + op.interval;
-    auto unitFree = static_cast<ReadyQueue::Offset>(offset + op.interval);
-
-    Cycle ready = cycle + op.stall;
-    const bool plain = op.plain;
-    if (plain) [[likely]] {
-      warp.marks[op.write] = std::max(warp.marks[op.write], cycle + op.latency);
-    } else {
-      ready = sm.execute(warp, op, cycle);
-      unitFree = queue.offsetOf(partition.unitFree[unit]);
-    }
-    Op* next = &op + 1;
-    if (next == warp.stop) {
-      ready = sm.nextRun(warp, op, ready);
-      if (ready == kNever) {
-        partition.lastPlace = Eligible::kNone;
-        queue.issued(masks.size(), Eligible::kNone, unit, unitFree, 0, 0);
-        return true;
-      }
-      next = warp.op;
-    }
-    ready = prepare(sm, sm.warm(), warp, *next, ready);
-    if (warp.blocked) [[unlikely]] {
-      ready = Sm::holdBack(warp);
-    }
-    queue.issued(masks.size(), place, unit, unitFree,
-                 queue.offsetOfLater(std::max(ready, partition.unitFree[next->unit])), next->unit);
+    Warp* warp = queue.warpAt(place);
+    __builtin_prefetch(warp->operands + warp->op->site);
+    choice = {&partition, warp, warp->op, cycle, place, offset};
     return true;
-  }
-
-  /// Returns when the banks let the next instruction issue: they may be one read behind.
-  static Cycle readRegisters(Partition& partition, std::array<uint8_t, kRegisterBanks> reads, Cycle cycle) {
-    auto& [even, odd] = partition.bankFree;
-    even = std::max(even, cycle) + reads[0];
-    odd = std::max(odd, cycle) + reads[1];
-    return std::max(even, odd) - 1;
   }
 
   [[noreturn]] static void refuseChoice(uint32_t place) {
@@ -163,7 +132,6 @@ class PolicyScheduler final : public Scheduler {
   }
 
   Cycle interval_;
-
   std::vector<Policy> policies_;
   std::vector<uint32_t> masks_;
 };

@@ -6,32 +6,26 @@ namespace {
 
 using traces::Work;
 
-Cycle issueTime(const Warp& warp) { return std::max(warp.readyAt, warp.partition->unitFree[warp.op->unit]); }
+template <class Visit>
+void forEachOperand(const Warp& warp, const Code& code, Visit visit) {
+  for (const traces::Series& series : warp.series.of(warp.chunk->series)) {
+    if (const uint32_t site = code.siteOfSeries[series.site]; site != kNoSite)
+      visit(warp.operands[site], series.runs);
+  }
+}
 
 }  // namespace
 
-Shared::Shared(const arch::Gpu& gpuToUse, const traces::Trace& traceToRun, Chip& itsChip,
-               L2Contents& contents, bool useControlBits)
-    : gpu(gpuToUse),
-      trace(traceToRun),
-      chip(itsChip),
-      code(decode(*trace.program, gpu, useControlBits)),
-      l2(gpu, contents),
-      codeOnChip(gpu.timing.fetch, code, l2.roundTrip() + l2.dramLatency()),
-      footprints(gpu.timing.lsu),
-      profiles(code.ops.size()) {}
-
-Sm::Sm(Shared& shared, uint32_t number, uint32_t gpc, Cycle& nextIssue)
-    : shared_(shared),
-      timing_(shared.gpu.timing),
+Sm::Sm(LaunchState& launch, uint32_t number, uint32_t gpc, Cycle& nextIssue)
+    : launch_(launch),
+      timing_(launch.gpu.timing),
       number_(number),
       nextIssue_(nextIssue),
-      warps_(shared.arena.make<Warp>(shared.chip.capacity().warpSlots)),
-      blocks_(std::min(shared.chip.capacity().blockSlots, shared.chip.capacity().warpSlots)),
-
-      frontEnd_(timing_.fetch, shared.code, shared.codeOnChip),
-      lsu_(timing_.lsu, shared.chip.capacity().carveoutBytes, shared.l2, number, gpc, shared.traffic,
-           shared.arena),
+      warps_(launch.arena.make<Warp>(launch.chip.capacity().warpSlots)),
+      blocks_(std::min(launch.chip.capacity().blockSlots, launch.chip.capacity().warpSlots)),
+      frontEnd_(timing_.fetch, launch.code, launch.codeOnChip),
+      lsu_(timing_.lsu, launch.chip.capacity().carveoutBytes, launch.l2, number, gpc, launch.traffic,
+           launch.arena),
       lsuQueue_(timing_.lsu.smQueueDepth),
       constantWork_(ticksOf(timing_.lsu.controlInterval)),
       barrierWork_(ticksOf(timing_.issue.barrierPerWarp)) {
@@ -40,8 +34,8 @@ Sm::Sm(Shared& shared, uint32_t number, uint32_t gpc, Cycle& nextIssue)
                                            timing_.lsu.queueDepth));
   for (uint32_t slot = 0; slot < warps_.size(); ++slot) {
     Warp& warp = warps_[slot];
-    warp.marks = shared.arena.make<Cycle>(shared.code.marks).data();
-    warp.operands = shared.arena.make<OperandCursor>(shared.code.sites).data();
+    warp.marks = launch.arena.make<Cycle>(launch.code.marks).data();
+    warp.operands = launch.arena.make<OperandCursor>(launch.code.sites).data();
     warp.sm = this;
     warp.partition = &partitions_[slot % schedulers];
     warp.slot = slot;
@@ -56,7 +50,7 @@ void Sm::start(const Placement& placement, std::shared_ptr<const traces::Chunk> 
   block.chunk = std::move(chunk);
   block.cluster = std::move(cluster);
   block.rank =
-      block.cluster ? static_cast<uint32_t>(placement.block % shared_.trace.shape.cluster.count()) : 0;
+      block.cluster ? static_cast<uint32_t>(placement.block % launch_.trace.shape.cluster.count()) : 0;
   block.liveWarps = size;
   block.claimedRegisters = 0;
   for (BlockBarrier& barrier : block.barriers) barrier.arrivedWarps = 0;
@@ -70,25 +64,22 @@ void Sm::start(const Placement& placement, std::shared_ptr<const traces::Chunk> 
 }
 
 void Sm::seat(Warp& warp, const traces::WarpTrace& trace, Cycle start) {
-  const Code& code = shared_.code;
+  const Code& code = launch_.code;
   const traces::Chunk& chunk = *warp.block->chunk;
   warp.chunk = &chunk;
   warp.path.restart(trace.steps.of(chunk.steps));
   warp.memoryDone = warp.storesDone = 0;
   warp.clusterArrivals = 0;
-  warp.registers = shared_.trace.shape.registers;
+  warp.registers = launch_.trace.shape.registers;
   warp.copies.clear();
   warp.products.clear();
   if (!enterRun(warp)) return exit(warp, nullptr, start);
 
   std::fill_n(warp.marks, code.marks, 0);
-  std::fill_n(warp.operands, code.sites, OperandCursor{});
-  for (const traces::Series& series : trace.series.of(chunk.series)) {
-    if (const uint32_t site = code.siteOfSeries[series.site]; site != kNoSite)
-      warp.operands[site] = OperandCursor(chunk, series.runs);
-  }
-  warp.place = static_cast<uint16_t>(warp.partition->queue.add(&warp, warp.block->number));
-  prepare(*this, warm(), warp, *warp.op,
+  warp.series = trace.series;
+  forEachOperand(warp, code, [&](OperandCursor& cursor, traces::Range runs) { cursor = {chunk, runs}; });
+  warp.partition->add(warp, warp.block->number);
+  prepare(warp, *warp.op,
           stall(*warp.op, Stall::NoInstruction, start, start + timing_.fetch.warpStartLatency));
   schedule(warp);
 }
@@ -96,51 +87,30 @@ void Sm::seat(Warp& warp, const traces::WarpTrace& trace, Cycle start) {
 inline bool Sm::enterRun(Warp& warp) {
   const traces::Step* step = warp.path.next();
   if (step == nullptr) return false;
-  warp.op = &shared_.code.ops[step->first];
+  warp.op = &launch_.code.ops[step->first];
   warp.stop = warp.op + step->count;
   warp.mask = step->mask;
   return true;
 }
 
 void Sm::schedule(Warp& warp) {
-  Partition& partition = *warp.partition;
-  const Cycle ready = issueTime(warp);
-  partition.queue.set(warp.place, partition.queue.offsetOf(ready), warp.op->unit);
-  partition.next = std::min(partition.next, std::max(ready, partition.now));
-  nextIssue_ = std::min(nextIssue_, partition.next);
+  warp.partition->schedule(warp);
+  nextIssue_ = std::min(nextIssue_, warp.partition->next);
 }
 
 void Sm::wake(Warp& warp, Cycle cycle) {
-  warp.readyAt = stall(*warp.blockedAt, warp.blockedFor, warp.readyOnceWoken, std::max(cycle, shared_.floor));
+  warp.readyAt = stall(*warp.blockedAt, warp.blockedFor, warp.readyOnceWoken, std::max(cycle, launch_.floor));
   warp.blocked = false;
   schedule(warp);
 }
 
-void Sm::rebase(Partition& partition, Cycle base) {
-  ReadyQueue& queue = partition.queue;
-  queue.rebase(base);
-  for (uint32_t place = 0; place < queue.size(); ++place) {
-    const Warp& warp = *queue.warpAt(place);
-    queue.set(place, queue.offsetOf(issueTime(warp)), warp.op->unit);
-  }
-}
-
-Cycle Sm::earliestReady(const Partition& partition) {
-  Cycle earliest = kNever;
-  for (uint32_t place = 0; place < partition.queue.size(); ++place)
-    earliest = std::min(earliest, issueTime(*partition.queue.warpAt(place)));
-  return earliest;
-}
-
 Cycle Sm::nextRun(Warp& warp, const Op& last, Cycle ready) {
   if (enterRun(warp)) return ready;
-  Partition& partition = *warp.partition;
-  partition.queue.remove(warp.place);
-  for (uint32_t place = warp.place; place < partition.queue.size(); ++place)
-    partition.queue.warpAt(place)->place = static_cast<uint16_t>(place);
-  ++shared_.profiles[last.index].exits;
+  warp.partition->remove(warp);
+  // Only those in use are reset: a warp may have run a small part of a large program.
+  forEachOperand(warp, launch_.code, [](OperandCursor& cursor, traces::Range) { cursor = OperandCursor{}; });
+  ++launch_.profiles[last.index].exits;
   exit(warp, &last, ready - last.stall + 1);
-
   return kNever;
 }
 
@@ -149,7 +119,7 @@ void Sm::exit(Warp& warp, const Op* last, Cycle exited) {
   if (last != nullptr) {
     stall(*last, Stall::Drain, exited, retired);
   } else {
-    shared_.drainWithoutInstructions += static_cast<uint64_t>(retired - exited);
+    launch_.drainWithoutInstructions += static_cast<uint64_t>(retired - exited);
   }
   Block& block = *warp.block;
   leaveBarriers(warp, exited);
@@ -158,11 +128,11 @@ void Sm::exit(Warp& warp, const Op* last, Cycle exited) {
     block.chunk.reset();
     block.cluster.reset();
   }
-  shared_.chip.exit(number_, warp.slot, exited, retired);
+  launch_.chip.exit(number_, warp.slot, exited, retired);
 }
 
 Cycle Sm::fetch(const Warp& warp, const Op& op, Cycle ready) {
-  if (warm()[op.index] == 0) {
+  if (!frontEnd_.isWarm(op)) {
     const Cycle asked = ready;
     ready = stall(op, Stall::NoInstruction, ready, frontEnd_.instructionReady(op, ready));
     // A miss of LDC delays its result; one of a constant operand delays the issue.
@@ -177,11 +147,9 @@ Cycle Sm::fetch(const Warp& warp, const Op& op, Cycle ready) {
 
 Cycle Sm::executeOther(Warp& warp, const Op& op, Cycle cycle) {
   const Cycle ready = cycle + op.stall;
-
   const OpDetails& details = detailsOf(op);
   switch (op.work) {
     case Work::Constant:
-
       return loadConstant(warp, op, cycle, ready);
     case Work::SpecialRegister:
       return readSpecialRegister(warp, op, cycle, ready);

@@ -17,22 +17,17 @@ constexpr uint64_t kMostBulkBytes = 1 << 20;
 
 }  // namespace
 
-/// A scheduler's memory instructions leave its queue in order. Returns when this one does.
-Cycle Sm::leaveScheduler(Partition& partition, Cycle earliest, uint32_t interval) {
-  const Cycle cycle = std::max(earliest, partition.memoryPortFree);
-  partition.memoryPortFree = cycle + interval;
-  partition.memoryQueue.occupyUntil(cycle);
-  partition.unitFree[kMemoryUnit] = std::max(partition.unitFree[kMemoryUnit], partition.memoryQueue.roomAt());
-  return cycle;
-}
-
 Cycle Sm::enterControlUnit(Partition& partition, const Op& op, Cycle cycle, Ticks work) {
-  return leaveScheduler(partition, controlUnit_.serve(floor_, cycle, work), op.portInterval);
+  return partition.leaveMemoryQueue(controlUnit_.serve(floor_, cycle, work), op.portInterval);
 }
 
+/// A scheduler gets no more than its share of the unit, but its other memory instructions go in between.
 Cycle Sm::loadConstant(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
-  const Cycle taken = enterControlUnit(*warp.partition, op, cycle, constantWork_);
-  const Cycle done = (warm()[op.index] != 0 ? taken : frontEnd_.constantReady(op, taken)) + op.latency;
+  Partition& partition = *warp.partition;
+  const Cycle taken =
+      enterControlUnit(partition, op, std::max(cycle, partition.nextConstantLoad), constantWork_);
+  partition.nextConstantLoad = taken + (constantWork_ * timing_.issue.schedulers >> kTickBits);
+  const Cycle done = (frontEnd_.isWarm(op) ? taken : frontEnd_.constantReady(op, taken)) + op.latency;
   complete(warp, op, taken + timing_.lsu.operandLatency, done);
   warp.memoryDone = std::max(warp.memoryDone, done - timing_.lsu.operandLatency);
   return ready;
@@ -40,8 +35,12 @@ Cycle Sm::loadConstant(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
 
 /// It waits behind its scheduler's memory instructions, but passes those that wait in the SM.
 Cycle Sm::readSpecialRegister(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
-  const Cycle arrival = leaveScheduler(*warp.partition, cycle, op.portInterval);
-  complete(warp, op, arrival, lsu_.readSpecialRegister(arrival) + op.latency);
+  Partition& partition = *warp.partition;
+  const bool uniform = detailsOf(op).uniform;
+  const Cycle arrival = partition.leaveMemoryQueue(
+      uniform ? cycle : std::max(cycle, partition.nextSpecialRegister), op.portInterval);
+  if (!uniform) partition.nextSpecialRegister = arrival + timing_.pipes[arch::Pipe::SpecialRegister].interval;
+  complete(warp, op, arrival, (uniform ? arrival : lsu_.readSpecialRegister(arrival)) + op.latency);
   return ready;
 }
 
@@ -56,10 +55,10 @@ Cycle Sm::accessMemory(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
   const arch::LoadStore& lsu = timing_.lsu;
   const bool ordinary = (op.work >= Work::Load && op.work <= Work::Texture) || op.work == Work::AsyncCopy;
   const traces::Access access = ordinary ? nextAddress(warp, op) : traces::Access{};
-  const Footprint* footprint = access.pattern != 0 ? &shared_.footprints.of(*warp.chunk, access) : nullptr;
+  const Footprint* footprint = access.pattern != 0 ? &launch_.footprints.of(*warp.chunk, access) : nullptr;
   const bool global = footprint != nullptr && footprint->space != Space::Shared;
-  const Cycle arrival = leaveScheduler(*warp.partition, std::max(cycle, lsuQueue_.roomAt()),
-                                       global ? lsu.issueInterval : op.portInterval);
+  const Cycle arrival = warp.partition->leaveMemoryQueue(std::max(cycle, lsuQueue_.roomAt()),
+                                                         global ? lsu.issueInterval : op.portInterval);
   // An access without lanes still makes its pass.
   const Completion completion = global ? accessGlobal(warp, op, access, *footprint, arrival)
                                 : footprint != nullptr
@@ -83,13 +82,13 @@ Cycle Sm::synchronise(Warp& warp, const Op& op, traces::Access access, Cycle acc
   } else if (op.work == Work::BulkLoad || op.work == Work::BulkStore) {
     copyInBulk(warp, op, detailsOf(op).readsTensorMap ? tensorMapsReady(accepted) : accepted);
   } else if (detailsOf(op).spin == SpinRole::Await) {
-    return await(warp, op, Stall::LongScoreboard, shared_.globalSignals, access.base, nextValue(warp, op),
+    return await(warp, op, Stall::LongScoreboard, launch_.globalSignals, access.base, nextValue(warp, op),
                  ready);
   } else {
     // The flag travels to L2, waits half a round trip for the next poll, and comes back with it.
-    const Cycle seen = warp.storesDone + 3 * shared_.l2.roundTrip() / 2;
+    const Cycle seen = warp.storesDone + 3 * launch_.l2.roundTrip() / 2;
     for (const int64_t offset : warp.chunk->offsetsOf(access.pattern)) {
-      shared_.globalSignals.signal(access.base + static_cast<uint64_t>(offset), 1, seen, shared_.floor);
+      launch_.globalSignals.signal(access.base + static_cast<uint64_t>(offset), 1, seen, launch_.floor);
     }
   }
   return ready;
@@ -105,8 +104,8 @@ Completion Sm::accessShared(const Op& op, const Footprint& footprint, Cycle arri
     passes = passes * details.number / fewest;
     fewest = details.number;
   }
-  ++shared_.traffic.sharedAccesses;
-  shared_.traffic.sharedConflicts += passes - fewest;
+  ++launch_.traffic.sharedAccesses;
+  launch_.traffic.sharedConflicts += passes - fewest;
   Completion completion = lsu_.pass(arrival, passes, timing_.lsu.sharedLatency);
   if (remote) completion.done = lsu_.crossCluster(completion.done, passes);
   if (op.work == Work::Store) completion.done = completion.accepted + timing_.lsu.operandLatency;
@@ -135,7 +134,7 @@ Completion Sm::accessGlobal(Warp& warp, const Op& op, traces::Access access, con
                                ? lsu_.store(arrival, firstLine, footprint, local)
                                : lsu_.atomic(arrival, firstLine, footprint, details.floating);
   const Cycle inL2 =
-      op.work == Work::Store ? write.done : std::max(write.accepted, write.done - shared_.l2.roundTrip());
+      op.work == Work::Store ? write.done : std::max(write.accepted, write.done - launch_.l2.roundTrip());
   warp.storesDone = std::max(warp.storesDone, inL2);
   // The warp hears of the acceptance a way there and back later.
   return op.work == Work::Atomic ? write : Completion{write.accepted, write.accepted + 2 * operandLatency};
@@ -143,7 +142,7 @@ Completion Sm::accessGlobal(Warp& warp, const Op& op, traces::Access access, con
 
 /// The copy engine reads its tensor maps from memory, at the SM's first copy or prefetch of one.
 Cycle Sm::tensorMapsReady(Cycle cycle) {
-  tensorMapsArrive_ = std::min(tensorMapsArrive_, cycle + shared_.l2.roundTrip() + shared_.l2.dramLatency());
+  tensorMapsArrive_ = std::min(tensorMapsArrive_, cycle + launch_.l2.roundTrip() + launch_.l2.dramLatency());
   return std::max(cycle, tensorMapsArrive_);
 }
 
@@ -153,8 +152,8 @@ void Sm::copyInBulk(Warp& warp, const Op& op, Cycle cycle) {
   const bool known = source.pattern != 0;
   if (op.work == Work::BulkStore) {
     warp.copies.add(lsu_.bulkStore(
-        cycle, known ? source.base / kLineBytes : kStoredTensorLines + shared_.storedTensorLines, lines));
-    shared_.storedTensorLines += lines;
+        cycle, known ? source.base / kLineBytes : kStoredTensorLines + launch_.storedTensorLines, lines));
+    launch_.storedTensorLines += lines;
     return;
   }
   Cycle done = 0;
@@ -162,7 +161,7 @@ void Sm::copyInBulk(Warp& warp, const Op& op, Cycle cycle) {
     done = lsu_.bulkLoad(cycle, source.base / kLineBytes, lines, lines);
   } else {
     // Each copy brings in its share of the tensors for the first time, and finds the rest in L2.
-    const traces::TensorTraffic& tensors = shared_.trace.tensors;
+    const traces::TensorTraffic& tensors = launch_.trace.tensors;
     const double share =
         tensors.footprintBytes == 0 || tensors.footprintBytes >= tensors.loadedBytes
             ? 1
@@ -170,10 +169,10 @@ void Sm::copyInBulk(Warp& warp, const Op& op, Cycle cycle) {
     const auto distinctOf = [&](uint64_t loaded) {
       return static_cast<uint64_t>(share * static_cast<double>(loaded));
     };
-    const uint64_t before = distinctOf(shared_.loadedTensorLines);
-    shared_.loadedTensorLines += lines;
+    const uint64_t before = distinctOf(launch_.loadedTensorLines);
+    launch_.loadedTensorLines += lines;
     done = lsu_.bulkLoad(cycle, kLoadedTensorLines + before, lines,
-                         distinctOf(shared_.loadedTensorLines) - before);
+                         distinctOf(launch_.loadedTensorLines) - before);
   }
   signalMbarrier(warp, nextOperand(warp, op.site + 2), done);
 }

@@ -67,7 +67,7 @@ void Sm::arriveAtClusterBarrier(Cluster& cluster, uint32_t warps, Cycle cycle) {
   if (cluster.arrivedWarps == 0 || cluster.arrivedWarps < cluster.liveWarps) return;
   cluster.arrivedWarps = 0;
   cluster.signals.signal(kClusterBarrier, 1, cluster.lastArrival + timing_.issue.clusterBarrierLatency,
-                         shared_.floor);
+                         launch_.floor);
 }
 
 Cycle Sm::awaitCluster(Warp& warp, const Op& op, Cycle ready) {
@@ -81,7 +81,7 @@ void Sm::signalMbarrier(Warp& warp, traces::Access barrier, Cycle cycle) {
     if (lane + 1 < offsets.size() && offsets[lane + 1] == offsets[lane]) continue;
     const uint64_t address = warp.block->inCluster(barrier.base + static_cast<uint64_t>(offsets[lane]));
     warp.block->cluster->signals.signal(address, together, cycle + timing_.issue.mbarrierLatency,
-                                        shared_.floor);
+                                        launch_.floor);
     together = 0;
   }
 }
@@ -98,7 +98,7 @@ Cycle Sm::setRegisters(Warp& warp, const Op& op, Cycle ready) {
   if (wanted == 0) return ready;
   const uint32_t held = std::exchange(warp.registers, wanted);
   if (wanted <= held) {
-    own.cluster->signals.signal(kRegisterPool + own.rank, held - wanted, ready, shared_.floor);
+    own.cluster->signals.signal(kRegisterPool + own.rank, held - wanted, ready, launch_.floor);
     return ready;
   }
   own.claimedRegisters += wanted - held;

@@ -11,14 +11,14 @@ uint64_t& at(StallCycles& stalls, Stall reason) { return stalls[static_cast<size
 /// The issue loop knows how long each instruction waited once it was ready, and how often any warp was passed
 /// over, but not where. Where the unit is never busy, all the wait is that; the rest is shared out by length
 /// of wait.
-void splitContention(Shared& shared) {
-  const uint64_t issueInterval = shared.gpu.timing.issue.interval;
+void splitContention(LaunchState& launch) {
+  const uint64_t issueInterval = launch.gpu.timing.issue.interval;
   const auto canThrottle = [&](const Op& op) {
     return op.unit == kMemoryUnit || op.interval > issueInterval;
   };
-  uint64_t passedOver = shared.passedOver * issueInterval;
+  uint64_t passedOver = launch.passedOver * issueInterval;
   uint64_t mixed = 0;
-  for (const Op& op : shared.code.ops) {
+  for (const Op& op : launch.code.ops) {
     if (canThrottle(op)) {
       mixed += op.contentionCycles;
     } else {
@@ -27,8 +27,8 @@ void splitContention(Shared& shared) {
   }
   const double throttledShare =
       passedOver >= mixed ? 0 : 1 - static_cast<double>(passedOver) / static_cast<double>(mixed);
-  for (const Op& op : shared.code.ops) {
-    StallCycles& stalls = shared.profiles[op.index].stalls;
+  for (const Op& op : launch.code.ops) {
+    StallCycles& stalls = launch.profiles[op.index].stalls;
     const uint64_t throttled =
         canThrottle(op) ? static_cast<uint64_t>(throttledShare * static_cast<double>(op.contentionCycles))
                         : 0;
@@ -37,17 +37,17 @@ void splitContention(Shared& shared) {
   }
 }
 
-void addUtilisation(const Shared& shared, double cycles, Result& result) {
+void addUtilisation(const LaunchState& launch, double cycles, Result& result) {
   std::array<double, kUnits> busy{};
   constexpr auto kTensor = static_cast<Unit>(arch::Pipe::Tensor);
-  for (const Op& op : shared.code.ops) {
+  for (const Op& op : launch.code.ops) {
     const bool group = op.work == traces::Work::GroupMma;
     busy[group ? kTensor : op.unit] +=
-        static_cast<double>(op.executed) * (group ? shared.code.details[op.index].number : op.interval);
+        static_cast<double>(op.executed) * (group ? launch.code.details[op.index].number : op.interval);
   }
-  const double capacity = cycles * shared.gpu.chip.sms * shared.gpu.timing.issue.schedulers;
+  const double capacity = cycles * launch.gpu.chip.sms * launch.gpu.timing.issue.schedulers;
   result.utilisation.issue =
-      static_cast<double>(result.warpInstructions) * shared.gpu.timing.issue.interval / capacity;
+      static_cast<double>(result.warpInstructions) * launch.gpu.timing.issue.interval / capacity;
   result.utilisation.tensor = std::min(1.0, std::exchange(busy[kTensor], 0) / capacity);
   result.utilisation.arithmetic =
       std::min(1.0, *std::max_element(busy.begin(), busy.begin() + kMemoryUnit) / capacity);
@@ -55,22 +55,22 @@ void addUtilisation(const Shared& shared, double cycles, Result& result) {
 
 }  // namespace
 
-void tallyInstructions(Shared& shared, double cycles, Result& result) {
-  splitContention(shared);
-  at(result.stalls, Stall::Drain) = shared.drainWithoutInstructions;
-  for (const Op& op : shared.code.ops) {
-    InstructionProfile& profile = shared.profiles[op.index];
+void tallyInstructions(LaunchState& launch, double cycles, Result& result) {
+  splitContention(launch);
+  at(result.stalls, Stall::Drain) = launch.drainWithoutInstructions;
+  for (const Op& op : launch.code.ops) {
+    InstructionProfile& profile = launch.profiles[op.index];
     profile.executed = op.executed;
     at(profile.stalls, Stall::Selected) = op.executed;
-    const uint16_t resolving = shared.code.details[op.index].resolving;
+    const uint16_t resolving = launch.code.details[op.index].resolving;
     at(profile.stalls, Stall::Wait) += (op.executed - profile.exits) * (op.stall - resolving - 1U);
     at(profile.stalls, Stall::BranchResolving) = (op.executed - profile.exits) * resolving;
-    at(profile.stalls, shared.code.details[op.index].dependence) += op.dependenceCycles;
+    at(profile.stalls, launch.code.details[op.index].dependence) += op.dependenceCycles;
     result.warpInstructions += op.executed;
     for (size_t reason = 0; reason < result.stalls.size(); ++reason)
       result.stalls[reason] += profile.stalls[reason];
   }
-  addUtilisation(shared, cycles, result);
+  addUtilisation(launch, cycles, result);
 }
 
 }  // namespace warpsim::sim

@@ -90,15 +90,25 @@ Cycle Tenancy::exit(uint32_t slot, Cycle exited, Cycle retired) {
 }
 
 void Tenancy::book(Cycle cycle, EventKind kind, uint32_t slot) {
-  const uint64_t entry =
-      static_cast<uint64_t>(cycle) << kCycleShift | static_cast<uint64_t>(kind) << kSlotBits | slot;
-  booked_.push_back(entry);
-  uint64_t* place = &booked_.back();
-  for (; place != booked_.data() && place[-1] > entry; --place) *place = place[-1];
-  *place = entry;
+  fresh_.push_back(static_cast<uint64_t>(cycle) << kCycleShift | static_cast<uint64_t>(kind) << kSlotBits |
+                   slot);
+}
+
+// From the back, so that each entry moves once however many are booked before it.
+void Tenancy::mergeFresh() {
+  std::ranges::sort(fresh_);
+  size_t older = booked_.size();
+  booked_.resize(older + fresh_.size());
+  for (; !fresh_.empty(); fresh_.pop_back()) {
+    const uint64_t entry = fresh_.back();
+    const size_t shift = fresh_.size();
+    for (; older > 0 && booked_[older - 1] > entry; --older) booked_[older - 1 + shift] = booked_[older - 1];
+    booked_[older - 1 + shift] = entry;
+  }
 }
 
 void Tenancy::settle(Cycle through) {
+  if (!fresh_.empty()) mergeFresh();
   auto entry = booked_.begin();
   for (; entry != booked_.end(); ++entry) {
     const auto cycle = static_cast<Cycle>(*entry >> kCycleShift);
@@ -120,8 +130,8 @@ void Tenancy::applyToWarp(Cycle cycle, EventKind kind, uint32_t slot) {
   partitions_[warp.scheduler].apply(kind, cycle, residency_.partitions[warp.scheduler]);
   if (kind == EventKind::WarpRetired && dispatch_.release == arch::Release::Warp) release(slot);
   if (log_ != nullptr) {
-    log_->push_back(
-        {cycle, blocks_[warp.blockSlot].number, sm_, warp.index, static_cast<uint8_t>(warp.scheduler), kind});
+    log_->emplace_back() = {cycle,      blocks_[warp.blockSlot].number,       sm_,
+                            warp.index, static_cast<uint8_t>(warp.scheduler), kind};
   }
 }
 

@@ -67,6 +67,7 @@ class Tenancy {
 
   uint32_t after(uint32_t scheduler) const { return scheduler + 1 == freeSlots_.size() ? 0 : scheduler + 1; }
   void book(Cycle cycle, EventKind kind, uint32_t slot);
+  void mergeFresh();
   void applyToWarp(Cycle cycle, EventKind kind, uint32_t slot);
   void applyToBlock(Cycle cycle, EventKind kind, uint32_t blockSlot);
   void release(uint32_t slot);
@@ -87,6 +88,7 @@ class Tenancy {
   Cycle nextStart_ = 0;
 
   std::vector<uint64_t> booked_;  ///< Cycle, kind and slot in one number, in rising order.
+  std::vector<uint64_t> fresh_;   ///< Booked since the last settle, in any order.
   Census whole_;
   std::vector<Census> partitions_;
   arch::SmResidency residency_;

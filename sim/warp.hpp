@@ -37,6 +37,12 @@ class AsyncGroups {
 };
 
 struct alignas(64) Warp {
+  /// Keeps a warp that has just been blocked from issuing until it is woken. Returns kNever.
+  Cycle holdBack() {
+    readyOnceWoken = readyAt;
+    return readyAt = kNever;
+  }
+
   // What the issue loop reads.
   Op* op = nullptr;        ///< The next to issue.
   Op* stop = nullptr;      ///< The end of the run of instructions that it is in.
@@ -51,6 +57,7 @@ struct alignas(64) Warp {
 
   Partition* partition = nullptr;
   traces::PathCursor path;
+  traces::Range series;  ///< Its operands, in the chunk.
   Sm* sm = nullptr;
   Block* block = nullptr;  ///< Null when the slot is empty.
   uint32_t slot = 0;

@@ -37,11 +37,15 @@ enum class Space : uint8_t { Global, Shared, Local };
 
 /// Where the lanes of one access are, relative to the first of them.
 struct LanePattern {
-  uint32_t mask =
-      0;  ///< The lanes that take part; none for a Value or an instruction that is predicated off.
+  /// The lanes that take part; none for a Value or an instruction that is predicated off.
+  uint32_t mask = 0;
   uint32_t firstOffset = 0;  ///< Index into Chunk::offsets, which has one entry per lane in the mask.
   uint16_t bytes = 0;        ///< Per lane.
   Space space = Space::Global;
+
+  std::span<const int64_t> offsetsIn(const std::vector<int64_t>& offsets) const {
+    return {offsets.data() + firstOffset, static_cast<size_t>(std::popcount(mask))};
+  }
 };
 
 /// `repeats` x `count` executions of one operand: the i-th of repeat r is at base + i x stride + r x
@@ -68,10 +72,16 @@ struct Range {
   }
 };
 
+/// Where the next item of a list will be, as a Range counts.
+template <class T>
+uint32_t endOf(const std::vector<T>& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
 /// All executions of one operand of one instruction by one warp. Past its end, no lane takes part.
 struct Series {
   uint32_t site = 0;  ///< See siteOf.
-  Range runs;
+  Range runs;         ///< Series may share them.
 };
 
 constexpr uint32_t siteOf(uint32_t instruction, Operand operand) {
@@ -93,10 +103,7 @@ struct Chunk {
   std::vector<LanePattern> patterns;  ///< The first has no lanes.
   std::vector<int64_t> offsets;
 
-  std::span<const int64_t> offsetsOf(uint32_t pattern) const {
-    return {offsets.data() + patterns[pattern].firstOffset,
-            static_cast<size_t>(std::popcount(patterns[pattern].mask))};
-  }
+  std::span<const int64_t> offsetsOf(uint32_t pattern) const { return patterns[pattern].offsetsIn(offsets); }
 };
 
 }  // namespace warpsim::traces

@@ -6,14 +6,6 @@
 #include <warpsim/base/hash.hpp>
 
 namespace warpsim::traces {
-namespace {
-
-template <class T>
-uint32_t endOf(const std::vector<T>& items) {
-  return static_cast<uint32_t>(items.size());
-}
-
-}  // namespace
 
 void ChunkBuilder::addBlock(std::span<WarpRecorder> warps) {
   for (WarpRecorder& warp : warps) {
@@ -27,19 +19,15 @@ void ChunkBuilder::addBlock(std::span<WarpRecorder> warps) {
 bool ChunkBuilder::full() const {
   constexpr size_t kEnoughItems = 1 << 14;
   constexpr size_t kMostItems = 1 << 20;
-  constexpr uint32_t kEnoughBlocks =
-      16;  // Blocks resemble each other, and only those of one chunk share bytes.
+  // Blocks resemble each other, and only those of one chunk share bytes.
+  constexpr uint32_t kEnoughBlocks = 16;
   const size_t items =
       chunk_.warps.size() + chunk_.steps.size() + chunk_.runs.size() + patterns_.offsetCount() / 4;
   return items >= (chunk_.blocks >= kEnoughBlocks ? kEnoughItems : kMostItems);
 }
 
 Chunk ChunkBuilder::take() {
-  chunk_.patterns.assign(patterns_.patterns().begin(), patterns_.patterns().end());
-  for (uint32_t pattern = 0; pattern < chunk_.patterns.size(); ++pattern) {
-    const auto offsets = patterns_.offsetsOf(pattern);
-    chunk_.offsets.insert(chunk_.offsets.end(), offsets.begin(), offsets.end());
-  }
+  patterns_.copyTo(chunk_);
   patterns_.clear();
   pathsByHash_.clear();
   patternNumbers_.clear();

@@ -71,7 +71,9 @@ class Encoder {
     out_.number(chunk_.offsets.size());
     for (uint32_t i = 1; i < chunk_.patterns.size(); ++i) pattern(chunk_.patterns[i], chunk_.offsetsOf(i));
     out_.number(chunk_.series.size());
-    out_.number(chunk_.runs.size());
+    uint64_t runCount = 0;  // Series may share their runs in memory, but not in the file.
+    for (const Series& series : chunk_.series) runCount += series.runs.size();
+    out_.number(runCount);
     for (const WarpTrace& warp : chunk_.warps) {
       path(warp.steps);
       out_.number(warp.series.size());
@@ -173,7 +175,7 @@ class Decoder {
     constexpr uint32_t kWidestLane = 128;
     pattern.mask = ~in_.word("a lane mask");
     if (pattern.mask == 0) fail("a lane pattern has no lanes");
-    pattern.firstOffset = static_cast<uint32_t>(chunk_.offsets.size());
+    pattern.firstOffset = endOf(chunk_.offsets);
     pattern.bytes = in_.upTo<uint16_t>(kWidestLane, "a lane's width");
     pattern.space = in_.upTo<Space>(static_cast<uint64_t>(Space::Local), "an address space");
     const uint32_t alignment = in_.upTo(63, "an alignment");
@@ -187,7 +189,7 @@ class Decoder {
 
   const Path& path() {
     if (const uint32_t known = in_.upTo(paths_.size(), "a path's number")) return paths_[known - 1];
-    const auto begin = static_cast<uint32_t>(chunk_.steps.size());
+    const auto begin = endOf(chunk_.steps);
     const Range steps{begin, begin + in_.length("a path's length", 3)};
     uint32_t mask = 0;
     while (chunk_.steps.size() < steps.end) {
@@ -202,18 +204,29 @@ class Decoder {
   }
 
   Range allSeries() {
-    const auto begin = static_cast<uint32_t>(chunk_.series.size());
+    const auto begin = endOf(chunk_.series);
     const Range all{begin, begin + in_.length("a warp's number of series", 3)};
+    const size_t warps = chunk_.warps.size();
+    Range twin = warps < bounds_.warpsPerBlock ? Range{} : chunk_.warps[warps - bounds_.warpsPerBlock].series;
     for (uint64_t site = 0; chunk_.series.size() < all.end; ++site) {
       site += in_.word("an operand's place");
       if (site >= uint64_t{bounds_.programSize} * kOperandKinds) fail("an operand belongs to no instruction");
-      chunk_.series.push_back({static_cast<uint32_t>(site), runs(static_cast<uint32_t>(site))});
+      Range own = runs(static_cast<uint32_t>(site));
+      if (twin.size() != 0) own = shareWith(chunk_.series[twin.begin++].runs, own);
+      chunk_.series.push_back({static_cast<uint32_t>(site), own});
     }
     return all;
   }
 
+  /// A warp's shared and local addresses are mostly those of its twin in the block before, and are kept once.
+  Range shareWith(Range earlier, Range latest) {
+    if (!std::ranges::equal(earlier.of(chunk_.runs), latest.of(chunk_.runs))) return latest;
+    chunk_.runs.resize(latest.begin);
+    return earlier;
+  }
+
   Range runs(uint32_t site) {
-    const auto begin = static_cast<uint32_t>(chunk_.runs.size());
+    const auto begin = endOf(chunk_.runs);
     uint64_t& latest = latestBase(bases_, site);
     uint64_t base = latest;
     for (uint64_t head = kHasSuccessor; (head & kHasSuccessor) != 0;) {
@@ -234,7 +247,7 @@ class Decoder {
       if (run.count == 0 || run.repeats == 0) fail("a run of addresses is empty");
     }
     latest = chunk_.runs[begin].base;
-    return {begin, static_cast<uint32_t>(chunk_.runs.size())};
+    return {begin, endOf(chunk_.runs)};
   }
 
   ByteReader in_;

@@ -52,8 +52,8 @@ enum class Work : uint8_t {
 
 struct OpcodeInfo {
   Work work = Work::Unknown;
-  uint32_t sinceArchitecture =
-      0;  ///< The first that has it, where older ones have no equivalent: 80 for LDGSTS.
+  /// The first that has it, where older ones have no equivalent: 80 for LDGSTS.
+  uint32_t sinceArchitecture = 0;
 };
 
 /// `opcode` may have modifiers.

@@ -1,7 +1,6 @@
 #include <warpsim/traces/pattern_dictionary.hpp>
 
 #include <algorithm>
-#include <bit>
 
 #include <warpsim/base/hash.hpp>
 
@@ -26,11 +25,6 @@ uint32_t PatternDictionary::intern(LanePattern pattern, std::span<const int64_t>
     offsets_.insert(offsets_.end(), offsets.begin(), offsets.end());
   }
   return bucket;
-}
-
-std::span<const int64_t> PatternDictionary::offsetsOf(uint32_t pattern) const {
-  return {offsets_.data() + patterns_[pattern].firstOffset,
-          static_cast<size_t>(std::popcount(patterns_[pattern].mask))};
 }
 
 void PatternDictionary::clear() {

@@ -17,8 +17,14 @@ class PatternDictionary {
   uint32_t intern(LanePattern pattern, std::span<const int64_t> offsets, uint32_t guess = 0);
 
   std::span<const LanePattern> patterns() const { return patterns_; }
-  std::span<const int64_t> offsetsOf(uint32_t pattern) const;
+  std::span<const int64_t> offsetsOf(uint32_t pattern) const {
+    return patterns_[pattern].offsetsIn(offsets_);
+  }
   size_t offsetCount() const { return offsets_.size(); }
+  void copyTo(Chunk& chunk) const {
+    chunk.patterns = patterns_;
+    chunk.offsets = offsets_;
+  }
   void clear();
 
  private:

@@ -5,7 +5,7 @@ namespace {
 
 template <class... Items>
 uint64_t bytesOf(const std::vector<Items>&... lists) {
-  return ((lists.capacity() * sizeof(Items)) + ...);
+  return ((lists.size() * sizeof(Items)) + ...);
 }
 
 }  // namespace

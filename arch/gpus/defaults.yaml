@@ -18,6 +18,7 @@ assumed:
   sm.active_set: 4
   sm.issue_interval: 1
   sm.branch_latency: 6
+  sm.return_latency: 0
   sm.barrier_latency: 12
   sm.barrier_per_warp: 2
   sm.cluster_barrier_latency: 200
@@ -27,6 +28,7 @@ assumed:
   sm.fence_interval: 32
   sm.register_banks: 0
   pipe.fp32.interval: 1
+  pipe.fp32.shares_multiplier: false
   pipe.fp32.latency: 4
   pipe.fp16.interval: 2
   pipe.fp16.latency: 5
@@ -99,6 +101,7 @@ assumed:
   l2.sm_latency_spread: 13
   l2.slice_latency_spread: 26
   l2.queue_cycles: 3300
+  l2.queued_atomics: 20000
   l2.merge_entries: 0
   l2.dirty_share: 0.5
   l2.atomic_interval: 2

@@ -1,7 +1,7 @@
 # Written by warpsim calibrate.
 title: NVIDIA H200
 inherits: h200_spec
-checked: 109 parameters measured by probes
+checked: 110 parameters measured by probes
 measured:
   - source: what the driver reports
     chip.sms: 132
@@ -149,3 +149,5 @@ measured:
     l2.atomic_interval: 1.255
     l2.float_atomic_interval: 2.973
     l2.atomic_sectors_per_cycle: 62.19
+  - source: additions to one word that are left when the SMs fall idle
+    l2.queued_atomics: 20137

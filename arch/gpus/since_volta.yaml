@@ -10,6 +10,8 @@ documented:
   - source: CUDA C++ Programming Guide 12
     pipe.fp32.latency: 4
     pipe.integer.latency: 4
+  - source: Nsight Compute's Profiling Guide, on the pipelines fma, fmaheavy and fmalite
+    pipe.fp32.shares_multiplier: true
 assumed:
   - source: the carve-outs that an H100's driver chose
     driver.carveout_headroom: 2

@@ -22,6 +22,8 @@ assumed:
     sm.register_banks: 2
   - source: many warps that only branch, timed on an H100
     pipe.branch.interval: 4
+  - source: a loop of calls, timed on an H100
+    sm.return_latency: 28
   - source: about as many lines as a GPC has in flight; an H100 merges nearly all such reads
     l2.merge_entries: 2048
   - source: a chip like the H100 SXM

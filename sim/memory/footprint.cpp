@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 #include <warpsim/base/bits.hpp>
 #include <warpsim/base/shape.hpp>
@@ -12,6 +13,8 @@ namespace {
 
 constexpr uint32_t kWordBytes = 4;
 constexpr uint32_t kHalfWarp = kWarpSize / 2;
+constexpr uint32_t kMostAccesses = 4 * kWarpSize;  ///< A lane of local memory makes one per word.
+constexpr uint32_t kMostBanks = 1024;              ///< The limit of shared.banks.
 
 struct Lanes {
   uint32_t mask = 0;
@@ -26,7 +29,7 @@ struct Lanes {
 /// Gathers accesses by line.
 class LineGatherer {
  public:
-  explicit LineGatherer(Footprint& result) : result_(result), lines_(result.lines), first_(lines_.size()) {}
+  explicit LineGatherer(Footprint& result) : lines_(result.lines), first_(lines_.size()) {}
 
   void add(uint64_t address, uint32_t bytes) {
     const size_t index = indexOf(static_cast<int64_t>(address) >> std::countr_zero(kLineBytes));
@@ -34,30 +37,47 @@ class LineGatherer {
     const uint32_t words = static_cast<uint32_t>((uint64_t{1} << divideUp(bytes, kWordBytes)) - 1)
                            << offset / kWordBytes;
     // Narrow lanes share a word without being at one address.
-    if ((words_[index] & words) != 0 && offset % kWordBytes == 0) ++lines_[first_ + index].repeats;
+    if ((words_[index] & words) != 0 && offset % kWordBytes == 0) repeat(index, words);
     words_[index] |= words;
   }
 
   void finish() {
-    // L1 reads one sector at each of the four places in a line per pass.
-    std::array<uint8_t, kLineBytes / kSectorBytes> sectorsAtPlace{};
     for (size_t index = 0; first_ + index < lines_.size(); ++index) {
       LineUse& use = lines_[first_ + index];
-      for (uint32_t sector = 0; sector < kLineBytes / kSectorBytes; ++sector) {
-        const auto words = static_cast<uint8_t>(words_[index] >> 8 * sector);
-        use.sectors |= static_cast<uint8_t>((words != 0 ? 1 : 0) << sector);
-        sectorsAtPlace[sector] += words != 0 ? 1 : 0;
-        use.wholeSectors |= static_cast<uint8_t>((words == 0xff ? 1 : 0) << sector);
-      }
-
-      // Repeated lanes are taken to be spread evenly over the words in use.
-      use.repeats = static_cast<uint8_t>(
-          use.repeats == 0 ? 1 : 1 + divideUp<int>(use.repeats, std::popcount(words_[index])));
+      use.sectors = sectorsWithAny(words_[index]);
+      use.wholeSectors = static_cast<uint8_t>(~sectorsWithAny(~words_[index]) & kAllSectors);
+      use.sectorTurns = static_cast<uint8_t>(countOf(use.sectors));
     }
-    result_.passes += std::ranges::max(sectorsAtPlace);
+    for (const Turn& turn : std::span(laterTurns_).first(laterTurnCount_)) {
+      LineUse& use = lines_[first_ + turn.index];
+      ++use.turns;
+      use.sectorTurns += static_cast<uint8_t>(countOf(sectorsWithAny(turn.words)));
+    }
   }
 
  private:
+  /// The words of a line that are used a second time, or a third, and so on.
+  struct Turn {
+    size_t index;
+    uint32_t words;
+  };
+
+  static uint8_t sectorsWithAny(uint32_t words) {
+    uint32_t sectors = 0;
+    for (uint32_t sector = 0; words != 0; ++sector, words >>= kSectorBytes / kWordBytes)
+      sectors |= ((words & 0xff) != 0 ? 1U : 0U) << sector;
+    return static_cast<uint8_t>(sectors);
+  }
+
+  void repeat(size_t index, uint32_t words) {
+    size_t turn = 0;
+    while (turn < laterTurnCount_ &&
+           (laterTurns_[turn].index != index || (laterTurns_[turn].words & words) != 0))
+      ++turn;
+    if (turn == laterTurnCount_) laterTurns_[laterTurnCount_++] = {index, 0};
+    laterTurns_[turn].words |= words;
+  }
+
   size_t indexOf(int64_t line) {
     uint8_t& seen = seen_[spreadOver(seen_.size(), static_cast<uint64_t>(line))];
     if (seen != 0) {
@@ -71,11 +91,12 @@ class LineGatherer {
     return lines_.size() - first_ - 1;
   }
 
-  Footprint& result_;
   std::vector<LineUse>& lines_;
   size_t first_;
   std::array<uint8_t, 256> seen_{};
-  std::array<uint32_t, 4 * kWarpSize> words_;
+  std::array<uint32_t, kMostAccesses> words_;
+  std::array<Turn, kMostAccesses> laterTurns_;
+  size_t laterTurnCount_ = 0;
 };
 
 void gather(const Lanes& lanes, uint32_t mask, Footprint& result) {
@@ -129,41 +150,60 @@ bool pairedBy(const Lanes& lanes, uint32_t bit) {
   return paired;
 }
 
-/// Lanes are served in groups that fill the banks once. A group takes a pass for each distinct word of its
-/// fullest bank.
+/// A group of lanes takes a pass for each distinct word of its fullest bank.
+void countGroup(const Lanes& lanes, uint32_t mask, uint32_t wordBytes, uint32_t banks, Footprint& result) {
+  /// A bank's lanes form a chain, latest first, that ends at entry 0. The counts go up to the entry.
+  struct Entry {
+    uint32_t word;
+    uint8_t previous;
+    uint8_t lanes;
+    uint8_t words;
+  };
+  std::array<Entry, kWarpSize + 1> entries;
+  entries[0] = {};
+  std::array<uint8_t, kMostBanks> latestInBank;
+  std::fill_n(latestInBank.begin(), banks, 0);
+  uint8_t count = 0;
+  uint8_t passes = 0;
+  uint8_t atomicPasses = 0;
+  forEachBit(mask, [&](uint32_t lane) {
+    // Shifted up, as lanes below the base must keep their order.
+    const uint32_t word = (static_cast<uint32_t>(lanes.addresses[lane]) + (1U << 31)) / wordBytes;
+    const uint8_t previous = std::exchange(latestInBank[word % banks], ++count);
+    uint8_t same = previous;
+    while (same != 0 && entries[same].word != word) same = entries[same].previous;
+    entries[count] = {word, previous, static_cast<uint8_t>(entries[previous].lanes + 1),
+                      static_cast<uint8_t>(entries[previous].words + (same == 0 ? 1 : 0))};
+    passes = std::max(passes, entries[count].words);
+    atomicPasses = std::max(atomicPasses, entries[count].lanes);
+  });
+  result.passes += passes;
+  result.atomicPasses += atomicPasses;
+  result.fewestPasses += mask != 0 ? 1 : 0;
+}
+
+/// Lanes are served in groups that fill the banks once. In shared memory, paired lanes take one place.
 void countPasses(const Lanes& lanes, const arch::LoadStore& lsu, Footprint& result) {
   const uint32_t unit = std::max(lanes.bytes, lsu.bankBytes);
   const uint32_t places = std::max(1U, lsu.sharedBanks * lsu.bankBytes / unit);
-  const bool halved = unit > lsu.bankBytes && (pairedBy(lanes, 1) || pairedBy(lanes, 2));
+  const bool halved = result.space == traces::Space::Shared && unit > lsu.bankBytes &&
+                      (pairedBy(lanes, 1) || pairedBy(lanes, 2));
   const uint32_t groupSize = std::min(kWarpSize, halved ? 2 * places : places);
-  for (uint32_t first = 0; first < kWarpSize; first += groupSize) {
-    std::array<uint64_t, kWarpSize> words;
-    std::array<uint32_t, kWarpSize> banks;
-    std::array<bool, kWarpSize> distinct;
-    uint32_t count = 0;
-    uint32_t passes = 0;
-    uint32_t atomicPasses = 0;
-    forEachBit(lanes.among(first, groupSize), [&](uint32_t lane) {
-      // Shifted up, as lanes below the base must keep their order.
-      words[count] = (lanes.addresses[lane] + (uint64_t{1} << 32)) / unit;
-      banks[count] = static_cast<uint32_t>(words[count] % places);
-      distinct[count] = true;
-      uint32_t wordsInBank = 0;
-      uint32_t lanesInBank = 0;
-      for (uint32_t other = 0; other <= count; ++other) {
-        if (banks[other] != banks[count]) continue;
-        if (other < count && words[other] == words[count]) distinct[count] = false;
-        wordsInBank += distinct[other] ? 1 : 0;
-        ++lanesInBank;
-      }
-      passes = std::max(passes, wordsInBank);
-      atomicPasses = std::max(atomicPasses, lanesInBank);
-      ++count;
-    });
-    result.passes += passes;
-    result.atomicPasses += atomicPasses;
-    result.fewestPasses += count != 0 ? 1 : 0;
+  for (uint32_t first = 0; first < kWarpSize; first += groupSize)
+    countGroup(lanes, lanes.among(first, groupSize), unit, places, result);
+}
+
+/// Where L1 reads several tags a cycle, they lie in four banks, by a hash that spreads regular strides
+/// evenly.
+uint32_t countLookUps(const std::vector<LineUse>& lines, const arch::LoadStore& lsu) {
+  if (lsu.l1LinesPerCycle <= 1) return static_cast<uint32_t>(lines.size());
+  constexpr uint64_t kEvenBits = 0x5555555555555555;
+  std::array<uint32_t, 4> inBank{};
+  for (const LineUse& use : lines) {
+    const auto line = static_cast<uint64_t>(use.line);
+    ++inBank[std::popcount(line & kEvenBits) % 2 + std::popcount(line & ~kEvenBits) % 2 * 2];
   }
+  return static_cast<uint32_t>(inBank.size()) * std::ranges::max(inBank);
 }
 
 }  // namespace
@@ -180,15 +220,16 @@ void Footprints::derive(const traces::Chunk& chunk, const traces::LanePattern& p
   result.lines.clear();
   result.space = pattern.space;
   result.sectors = result.passes = result.fewestPasses = result.atomicPasses = 0;
-  if (pattern.space == traces::Space::Shared) return countPasses(lanes, lsu_, result);
   if (pattern.space == traces::Space::Local) {
+    // Each lane has a bank of its own.
+    result.passes = divideUp(lanes.bytes, kWordBytes);
     interleave(lanes, alignment, result);
   } else {
-    coalesce(lanes, lsu_.coalescing, result);
+    countPasses(lanes, lsu_, result);
+    if (pattern.space == traces::Space::Global) coalesce(lanes, lsu_.coalescing, result);
   }
   for (const LineUse& use : result.lines) result.sectors += countOf(use.sectors);
-  result.passes = std::max(
-      result.passes, divideUp(static_cast<uint32_t>(std::popcount(lanes.mask)) * lanes.bytes, kLineBytes));
+  result.lookUps = countLookUps(result.lines, lsu_);
 }
 
 }  // namespace warpsim::sim

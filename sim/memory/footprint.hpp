@@ -13,7 +13,8 @@ struct LineUse {
   int64_t line = 0;          ///< Relative to the line of the access's base.
   uint8_t sectors = 0;       ///< A bit each.
   uint8_t wholeSectors = 0;  ///< Those of which every byte is accessed.
-  uint8_t repeats = 0;       ///< The most lanes that are at one word.
+  uint8_t turns = 1;         ///< The most lanes that are at one word.
+  uint8_t sectorTurns = 0;   ///< The same for each sector, summed.
 };
 
 /// What one access costs on this GPU.
@@ -21,6 +22,7 @@ struct Footprint {
   std::vector<LineUse> lines;  ///< One per request. None for shared memory.
   traces::Space space = traces::Space::Global;
   uint32_t sectors = 0;
+  uint32_t lookUps = 0;       ///< The lines whose tags L1 could have read in the time that this takes.
   uint32_t passes = 0;        ///< Over the banks of shared memory or of L1.
   uint32_t fewestPasses = 0;  ///< Without conflicts.
   uint32_t atomicPasses = 0;  ///< In shared memory, if lanes at one word take turns.
@@ -47,7 +49,6 @@ class Footprints {
 
  private:
   static constexpr uint32_t kAlignment = 128;
-
   static constexpr size_t kEntries = 1024;
 
   struct Entry {

@@ -11,7 +11,6 @@ namespace {
 constexpr int kCopiedShift = 4;
 constexpr int kModifiedShift = 8;
 
-constexpr uint64_t kLinesInSlice = 4;
 /// One line in this many can remember which of its bytes were written. An H100 holds about 45,000.
 constexpr uint64_t kLinesPerPartialLine = 9;
 
@@ -29,7 +28,7 @@ L2::L2(const arch::Gpu& gpu, L2Contents& contents)
     : contents_(contents),
       dram_(gpu.timing),
       ports_(std::ranges::max(gpu.chip.gpcOfEachSm()) + 1),
-      atomicUnits_(gpu.timing.memory.l2Slices),
+      atomics_(gpu.timing),
       caches_(gpu.timing.memory.l2Bytes != 0),
       sideMask_(gpu.timing.memory.l2Partitions - 1),
       requestBytes_(gpu.timing.memory.l2RequestBytes),
@@ -50,9 +49,6 @@ L2::L2(const arch::Gpu& gpu, L2Contents& contents)
   smSpread_ = std::min(memory.l2SmSpread, memory.l2Latency / 2) * l2Cycle;
   queueCycles_ = memory.l2QueueCycles;
   for (Port& port : ports_) port.inFlight.resize(memory.l2MergeEntries);
-  integerAtomic_ = ticksOf(l2Cycle * memory.atomicInterval);
-  floatAtomic_ = ticksOf(l2Cycle * memory.floatAtomicInterval);
-  atomicSector_ = ticksOf(l2Cycle);
   atomicPortSector_ = ticksOf(l2Cycle * ports / memory.atomicSectorsPerCycle);
 }
 
@@ -78,14 +74,23 @@ Cycle L2::readFromSlice(uint32_t gpc, Cycle sent, uint64_t line, uint32_t sector
     missedSectors_ += countOf(sectors);
     return dram_.read(atPort, line, countOf(sectors)) + latency_;
   }
-  Cycle served = slices_.serve(floor_, atPort, countOf(widenTo(requestBytes_, sectors)) * sliceSector_);
+  Cycle served = passSlice(atPort, sectors);
   SectorCache::Line entry = touch(line, served);
   const uint32_t uncopied =
       isFar(gpc, line) ? widenTo(accessBytes_, sectors) & ~(entry.flags() >> kCopiedShift) : 0;
   entry.addFlags(uncopied << kCopiedShift);
-  if (uncopied != 0) served = link_.serve(floor_, served, countOf(uncopied) * linkSector_);
+  if (uncopied != 0) served = cross(served, uncopied);
   missedSectors_ += countOf(sectors & ~entry.flags());
   return fill(entry, served, line, sectors) + latencyOf(line) + (uncopied != 0 ? farLatency_ : 0);
+}
+
+Cycle L2::passSlice(Cycle arrival, uint32_t sectors) {
+  return slices_.serve(floor_, arrival, countOf(widenTo(requestBytes_, sectors)) * sliceSector_);
+}
+
+/// What goes to the other partition passes a slice on either side.
+Cycle L2::cross(Cycle arrival, uint32_t sectors) {
+  return link_.serve(floor_, passSlice(arrival, sectors), countOf(sectors) * linkSector_);
 }
 
 Cycle L2::latencyOf(uint64_t line) const {
@@ -102,7 +107,8 @@ Cycle L2::write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use) {
   Cycle served =
       ports_[gpc].writes.serve(floor_, sent, countOf(widenTo(requestBytes_, use.sectors)) * writeSector_);
   if (!caches_) return dram_.write(served, line, countOf(use.sectors));
-  if (isFar(gpc, line)) served = link_.serve(floor_, served, countOf(use.sectors) * linkSector_);
+  if (isFar(gpc, line)) served = cross(served, use.sectors);
+  served = passSlice(served, use.sectors);
   const Cycle crossed = served;
   SectorCache::Line entry = touch(line, served);
   const bool wasPartial = partialSectors(entry.flags()) != 0;
@@ -121,20 +127,16 @@ Cycle L2::write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use) {
 
 L2::AtomicTimes L2::atomic(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use, bool floating) {
   writtenSectors_ += countOf(use.sectors);
-  // A slice takes a whole sector in a cycle, and any other no faster than one word after another.
-  const Ticks sectors =
-      countOf(use.wholeSectors) * atomicSector_ + countOf(use.sectors & ~use.wholeSectors) * integerAtomic_;
-  const Ticks work = use.repeats * std::max(floating ? floatAtomic_ : integerAtomic_, sectors);
-  const Cycle atPort =
-      ports_[gpc].writes.serve(floor_, sent, use.repeats * countOf(use.sectors) * atomicPortSector_);
-  Cycle served =
-      atomicUnits_[spreadOver(atomicUnits_.size(), line / kLinesInSlice)].serve(floor_, atPort, work);
+  const Cycle atPort = ports_[gpc].writes.serve(floor_, sent, use.sectorTurns * atomicPortSector_);
+  const AtomicUnits::Times times = atomics_.serve(floor_, atPort, line, use, floating);
+  Cycle served = times.begin;
   SectorCache::Line entry = touch(line, served);
   const Cycle present = fill(entry, served, line, use.sectors);
   const Cycle taken = modify(entry, served, line, use.sectors);
   lastTaken_ = std::max(lastTaken_, taken);
-  return {std::max(atPort, taken - queueCycles_), std::max(present, taken) + (work >> kTickBits) +
-                                                      latencyOf(line) + (isFar(gpc, line) ? farLatency_ : 0)};
+  const Cycle waitForDram = taken - times.begin;
+  return {times.queued + std::max<Cycle>(0, waitForDram - queueCycles_),
+          std::max(present, taken) + times.work + latencyOf(line) + (isFar(gpc, line) ? farLatency_ : 0)};
 }
 
 bool L2::isFar(uint32_t gpc, uint64_t line) const {
@@ -195,9 +197,8 @@ void L2::report(double cycles, Result& result) const {
   traffic.l2WriteSectors = writtenSectors_;
   traffic.dramReadBytes = dram_.readBytes();
   traffic.dramWriteBytes = dram_.writtenBytes();
-  double busy = std::max(slices_.busyCycles(), link_.busyCycles());
+  double busy = std::max({slices_.busyCycles(), link_.busyCycles(), atomics_.busyCycles()});
   for (const Port& port : ports_) busy = std::max({busy, port.reads.busyCycles(), port.writes.busyCycles()});
-  for (const Server& unit : atomicUnits_) busy = std::max(busy, unit.busyCycles());
   result.utilisation.l2 = std::min(1.0, busy / cycles);
   result.utilisation.dram = std::min(1.0, static_cast<double>(dram_.readBytes() + dram_.writtenBytes()) /
                                               dram_.peakBytesPerCycle() / cycles);

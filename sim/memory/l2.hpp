@@ -4,6 +4,7 @@
 #include <vector>
 
 #include <warpsim/arch/gpu.hpp>
+#include <warpsim/sim/memory/atomic_units.hpp>
 #include <warpsim/sim/memory/dram.hpp>
 #include <warpsim/sim/memory/footprint.hpp>
 #include <warpsim/sim/result.hpp>
@@ -75,6 +76,8 @@ class L2 {
   };
 
   Cycle readFromSlice(uint32_t gpc, Cycle sent, uint64_t line, uint32_t sectors);
+  Cycle passSlice(Cycle arrival, uint32_t sectors);
+  Cycle cross(Cycle arrival, uint32_t sectors);
   Cycle latencyOf(uint64_t line) const;
   bool isFar(uint32_t gpc, uint64_t line) const;
   SectorCache::Line touch(uint64_t line, Cycle& arrival);
@@ -84,9 +87,9 @@ class L2 {
   L2Contents& contents_;
   Dram dram_;
   std::vector<Port> ports_;
-  Server slices_;  ///< Together, as the address hash spreads reads evenly.
+  Server slices_;  ///< Together, as the address hash spreads requests evenly.
   Server link_;
-  std::vector<Server> atomicUnits_;  ///< One per slice.
+  AtomicUnits atomics_;
   bool caches_;
   uint32_t sideMask_;
   uint32_t requestBytes_;
@@ -103,9 +106,6 @@ class L2 {
   double smSpread_;
   Cycle queueCycles_;
   Cycle lastTaken_ = 0;
-  Ticks integerAtomic_;
-  Ticks floatAtomic_;
-  Ticks atomicSector_;
   Ticks atomicPortSector_;
   Cycle floor_ = 0;
   uint64_t readSectors_ = 0;

@@ -36,8 +36,7 @@ LoadStoreUnit::LoadStoreUnit(const arch::LoadStore& lsu, uint32_t carveoutBytes,
 
 /// The data stage. `done` is when a hit would be ready.
 Completion LoadStoreUnit::lookUp(Cycle arrival, const Footprint& footprint) {
-  const Ticks work = std::max(
-      {leastWork_, static_cast<Ticks>(footprint.lines.size()) * lineWork_, footprint.passes * passWork_});
+  const Ticks work = std::max({leastWork_, footprint.lookUps * lineWork_, footprint.passes * passWork_});
   const Cycle begin = std::max(banks_.serve(floor_, arrival, work), blockedUntil_);
   return {begin, begin + extraLatency(work) + lsu_.l1Latency};
 }
@@ -73,8 +72,8 @@ Completion LoadStoreUnit::load(Cycle arrival, uint64_t firstLine, const Footprin
   }
   // A load leaves the queue once its tags are read, and then waits in order for the data stage, hit or miss.
   const auto lines = static_cast<uint32_t>(footprint.lines.size());
-  const Cycle looked =
-      std::max(tags_.serve(floor_, arrival, std::max(leastWork_, lines * lineWork_)), blockedUntil_);
+  const Cycle looked = std::max(
+      tags_.serve(floor_, arrival, std::max(leastWork_, footprint.lookUps * lineWork_)), blockedUntil_);
   Cycle cycle = route == Route::ToSharedMemory ? looked : pendingReads_.admit(looked, lines);
   const Cycle hitsDone = lookUp(cycle, footprint).done;
   Cycle present = cycle;
@@ -122,9 +121,9 @@ Completion LoadStoreUnit::atomic(Cycle arrival, uint64_t firstLine, const Footpr
   L2::AtomicTimes last{accepted, accepted};
   uint32_t places = 0;
   for (const LineUse& use : footprint.lines) {
-    const Cycle sent = outgoing_.serve(
-        floor_, accepted, use.repeats * std::max(requestWork_, countOf(use.sectors) * writeWork_));
-    places += use.repeats * divideUp(countOf(use.sectors), 2U);
+    const Cycle sent =
+        outgoing_.serve(floor_, accepted, std::max(use.turns * requestWork_, use.sectorTurns * writeWork_));
+    places += use.sectorTurns;
     const L2::AtomicTimes times = l2_.atomic(gpc_, sent, lineOf(firstLine, use), use, floating);
     last = {std::max({last.taken, sent, times.taken}), std::max(last.answered, times.answered)};
   }

@@ -13,6 +13,7 @@ namespace warpsim::sim {
 inline constexpr uint32_t kLineBytes = 128;
 inline constexpr uint32_t kSectorBytes = 32;
 inline constexpr uint32_t kAllSectors = 0xf;
+inline constexpr uint64_t kLinesInSlice = 4;  ///< Consecutive lines that lie in one slice of L2.
 
 /// `sectors` has a bit for each.
 constexpr uint32_t countOf(uint32_t sectors) { return static_cast<uint32_t>(std::popcount(sectors)); }
@@ -109,7 +110,6 @@ class SectorCache {
   }
 
   uint32_t setCount_;
-
   Set* sets_;
   uint64_t salt_ = 0;
   Cycle epoch_ = 1;  ///< So that an unused way is older than any line.

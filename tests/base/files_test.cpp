@@ -1,5 +1,6 @@
 #include <warpsim/base/files.hpp>
 
+#include <fcntl.h>
 #include <sys/resource.h>
 
 #include <csignal>
@@ -61,6 +62,15 @@ TEST_CASE("A link is written through, and stays a link") {
   fs::create_symlink("target", folder.path() / "link");
   writeFile(folder.path() / "link", "new");
   CHECK(readFile(folder.path() / "target", kAnySize) == "new");
+}
+
+TEST_CASE("A stream that goes to a file is added to, and not replaced") {
+  const TemporaryFolder folder;
+  const fs::path path = folder.path() / "log";
+  writeFile(path, "earlier ");
+  const Descriptor stream(open(path.c_str(), O_WRONLY | O_APPEND));
+  writeFile("/dev/fd/" + std::to_string(stream.number()), "later");
+  CHECK(readFile(path, kAnySize) == "earlier later");
 }
 
 TEST_CASE("A folder in a file's place is refused before any work is done") {

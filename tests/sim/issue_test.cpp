@@ -10,16 +10,23 @@ using namespace warpsim;
 
 namespace {
 
-/// The cycles that one more run of `line` by every warp adds, without the cost of a loop.
-double cyclesEach(const Line& line, uint32_t warps, std::vector<std::string> settings = {},
-                  const sim::Options& options = {}) {
+/// The cycles that one more run of `lines` by every warp adds, without the cost of a loop.
+double cyclesPerRound(const std::vector<Line>& lines, uint32_t warps, std::vector<std::string> settings = {},
+                      const sim::Options& options = {}) {
   settings.emplace_back("sm.branch_latency=0");
   const arch::Gpu gpu = gpuWith(settings);
-  const auto cycles = [&](uint32_t times) {
-    return cyclesOf(gpu, kernelOf({.block = {32 * warps}}, {line}, [&](Script& warp) { warp.run(0, times); }),
-                    options);
+  const auto cycles = [&](uint32_t rounds) {
+    const auto trace = kernelOf({.block = {32 * warps}}, lines, [&](Script& warp) {
+      for (uint32_t step = 0; step < rounds * lines.size(); ++step) warp.run(step % lines.size());
+    });
+    return cyclesOf(gpu, trace, options);
   };
   return static_cast<double>(cycles(2000) - cycles(1000)) / 1000;
+}
+
+double cyclesEach(const Line& line, uint32_t warps, const std::vector<std::string>& settings = {},
+                  const sim::Options& options = {}) {
+  return cyclesPerRound({line}, warps, settings, options);
 }
 
 struct Exits : sim::Observer {
@@ -90,6 +97,48 @@ TEST_CASE("sources in one register bank slow a stream of multiply-adds") {
   const double spread = cycles("FFMA R0, R2, R3, 1");
   CHECK(cycles("FFMA R0, R2, R4, 1") > 1.6 * spread);
   CHECK(cycles("FFMA R0, R2.reuse, R4, 1") == Approx(spread).epsilon(0.05));
+}
+
+TEST_CASE("both registers of a reused double are free") {
+  const auto cycles = [](const std::string& sass) {
+    return cyclesPerRound(std::vector<Line>(40, {sass}), 1);
+  };
+  CHECK(cycles("DFMA R0, R2, R4, R6") == Approx(120).epsilon(0.02));
+  CHECK(cycles("DFMA R0, R2.reuse, R4, R6") == Approx(80).epsilon(0.02));
+}
+
+TEST_CASE("the second of two FP32 instructions in a row holds up an integer multiplication") {
+  const Line add{"FADD R0, R1, 1"};
+  const Line multiply{"IMAD R2, R3, 0x3, RZ"};
+  CHECK(cyclesPerRound({add, multiply}, 1) == 2);
+  CHECK(cyclesPerRound({add, add, multiply}, 1) == 4);
+  CHECK(cyclesPerRound({add, add, multiply}, 1, {"pipe.fp32.shares_multiplier=false"}) == 3);
+}
+
+TEST_CASE("FP32 lanes that are no more than the multiplier's are all shared with it") {
+  CHECK(cyclesPerRound({{"FADD R0, R1, 1"}, {"IMAD R2, R3, 0x3, RZ"}}, 1, {"pipe.fp32.interval=2"}) == 4);
+}
+
+TEST_CASE("a constant load and a read of a special register overlap") {
+  const Line constant{"LDC R0, c[0x0][0x210]"};
+  const Line special{"S2R R1, SR_TID.X"};
+  CHECK(cyclesEach(constant, 1) == 8);
+  CHECK(cyclesEach(special, 1) == 8);
+  CHECK(cyclesPerRound({constant, special}, 1) == 8);
+}
+
+TEST_CASE("a return takes longer than a branch") {
+  CHECK(cyclesEach({"RET.REL.NODEC R2 0x0", {.stall = 5}}, 1, {"sm.return_latency=30"}) == 35);
+}
+
+TEST_CASE("cold code streams at the lines in flight per miss") {
+  const auto cycles = [](uint32_t lines) {
+    const auto trace = kernelOf({.block = {32}}, std::vector<Line>(8 * lines, {"NOP"}), [&](Script& warp) {
+      for (uint32_t i = 0; i < 8 * lines; ++i) warp.run(i);
+    });
+    return cyclesOf(gpuWith({"fetch.prefetch_lines=3", "fetch.miss_latency=60"}), trace);
+  };
+  CHECK(cycles(120) - cycles(60) == 60 / 3 * 60);
 }
 
 TEST_CASE("each policy favours the warps that it is named for") {

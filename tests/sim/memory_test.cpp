@@ -65,6 +65,22 @@ TEST_CASE("a line that was read hits in L1 at L1's latency") {
   CHECK(traffic.dramReadBytes == 128);
 }
 
+TEST_CASE("L1 hits take a cycle for each word of their fullest bank, or for each four lines") {
+  const auto cyclesEach = [](uint64_t offset, int64_t laneStride) {
+    const auto cycles = [&](uint32_t loads) {
+      return cyclesOf(gpuWith(), kernelOf({.block = {256}}, {{"LDG.E R0, [R2.64]"}}, [&](Script& warp) {
+                        for (uint32_t i = 0; i < loads; ++i) warp.run(0).global(kArray + offset, laneStride);
+                      }));
+    };
+    return static_cast<double>(cycles(1000) - cycles(500)) / 500 / 8;
+  };
+  CHECK(cyclesEach(4, 4) == Approx(1).epsilon(0.02));
+  CHECK(cyclesEach(0, 12) == Approx(1).epsilon(0.02));
+  CHECK(cyclesEach(0, 8) == Approx(2).epsilon(0.02));
+  CHECK(cyclesEach(0, 36) == Approx(3).epsilon(0.02));
+  CHECK(cyclesEach(0, 128) == Approx(32).epsilon(0.02));
+}
+
 TEST_CASE("streaming reads follow DRAM's clock") {
   const auto trace = streaming({"LDG.E R0, [R2.64]"}, 2048, 16);
   const arch::Gpu slow = gpuWith({"clock.dram_mhz=1000"});
@@ -102,6 +118,49 @@ TEST_CASE("a launch lasts until L2 has done its atomic operations, one after ano
   const auto trace = kernelOf({.grid = {132}, .block = {256}}, {{"RED.E.ADD [R2.64], R0"}},
                               [](Script& warp) { warp.run(0).global(kArray, 0); });
   CHECK(static_cast<double>(cyclesOf(gpu, trace)) == Approx(132 * 256 * 4).epsilon(0.02));
+}
+
+TEST_CASE("warps leave while L2's queue has room for their atomic operations") {
+  const auto trace = kernelOf({.grid = {132}, .block = {256}}, {{"RED.E.ADD [R2.64], R0"}},
+                              [](Script& warp) { warp.run(0).global(kArray, 0); });
+  const auto drain = [&](const std::string& places) {
+    return stallsOf(sim::replay(gpuWith({"l2.queued_atomics=" + places}), trace), sim::Stall::Drain);
+  };
+  CHECK(drain("100") > 20 * drain("40000"));
+}
+
+TEST_CASE("additions in floating point wait only for those on their sector") {
+  const auto cycles = [](const std::string& opcode, uint64_t sectors) {
+    const auto trace =
+        kernelOf({.grid = {2000}, .block = {256}}, {{opcode + " [R2.64], R0"}},
+                 [&](Script& warp) { warp.run(0).global(kArray + warp.warp % sectors * 32, 0, 1); });
+    return static_cast<double>(cyclesOf(gpuWith(), trace));
+  };
+  CHECK(cycles("RED.E.ADD.F32", 1) > 2 * cycles("RED.E.ADD", 1));
+  CHECK(cycles("RED.E.ADD.F32", 4) == Approx(cycles("RED.E.ADD", 4)).epsilon(0.05));
+}
+
+TEST_CASE("writes take turns with reads at L2's slices") {
+  const arch::Gpu gpu = gpuWith({"l2.slices=2", "l2.partitions=1"});
+  const Line store{"STG.E [R2.64], R0"};
+  const auto cycles = [&](bool stores) {
+    const auto trace = kernelOf({.grid = {1000}, .block = {256}}, {kLoad, store, kLoad}, [&](Script& warp) {
+      const uint64_t line = kArray + 128 * (warp.block * 8 + warp.warp);
+      if (stores) warp.run(1).global(2 * line);
+      warp.run(0).global(line).run(2).global(line);
+    });
+    return static_cast<double>(cyclesOf(gpu, trace));
+  };
+  CHECK(cycles(true) > 1.7 * cycles(false));
+}
+
+TEST_CASE("a warp does not get the operands that the one before it in its slot left unused") {
+  const auto trace = kernelOf({.grid = {2}, .block = {32}}, {kLoad}, [](Script& warp) {
+    warp.run(0);
+    if (warp.block == 0) warp.global(kArray).global(kArray + 128);
+  });
+  const arch::Gpu oneSlot = gpuWith({"chip.sms=1", "chip.gpcs=1", "sm.max_warps=1", "sm.schedulers=1"});
+  CHECK(sim::replay(oneSlot, trace).traffic.l1LoadSectors == 4);
 }
 
 TEST_CASE("sectors that are written in part are completed from DRAM once L2 holds too many") {

@@ -1,7 +1,6 @@
 #include <warpsim/traces/description/chunk_maker.hpp>
 
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include <warpsim/traces/pattern_dictionary.hpp>
@@ -10,11 +9,6 @@ namespace warpsim::traces::description {
 namespace {
 
 constexpr double kItemsOfLanePattern = 8;
-
-template <class T>
-uint32_t endOf(const std::vector<T>& items) {
-  return static_cast<uint32_t>(items.size());
-}
 
 /// A Run holds two loops. Those outside them, and those that the address is irregular in, are gone through.
 uint32_t enumeratedLoops(const Address& address, const Visit& visit) {
@@ -36,9 +30,7 @@ class ChunkMaker {
       walk_.enterBlock(block);
       for (uint32_t warp = 0; warp < kernel_.shape.warpsPerBlock(); ++warp) addWarp(warp);
     }
-    chunk_.patterns.assign(patterns_.patterns().begin(), patterns_.patterns().end());
-    for (uint32_t pattern = 0; pattern < chunk_.patterns.size(); ++pattern)
-      std::ranges::copy(patterns_.offsetsOf(pattern), std::back_inserter(chunk_.offsets));
+    patterns_.copyTo(chunk_);
     return std::move(chunk_);
   }
 

@@ -68,6 +68,13 @@ class BandwidthAnalysis : MemoryAnalysis {
     findings_.real("l2.atomic_sectors_per_cycle", kHow, [&] {
       return lanesPerCycle(all_.all("atomics", {{"op", "add_integer"}, {"random", 1}}).back());
     });
+    findings_.count("l2.queued_atomics", "additions to one word that are left when the SMs fall idle", [&] {
+      const double sms = findings_.gpu().chip.sms;
+      const Measurement& run = all_.all("backlog", {{"grid", sms}, {"lanes", 1}}).back();
+      const double cycles = run["sm__cycles_elapsed.max"] - timing_.dispatch.kernelOverhead;
+      const double left = sms * run["additions"] * (1 - run["sm__cycles_active.sum"] / sms / cycles);
+      return left - sms * timing_.lsu.storeQueueSectors;
+    });
   }
 
  private:

@@ -16,4 +16,6 @@ set_target_properties(warpsim_inject PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJE
 target_include_directories(warpsim_inject SYSTEM PRIVATE ${WARPSIM_SANITIZER_INCLUDE} ${WARPSIM_CUDA_INCLUDE} ${WARPSIM_NVTX_INCLUDE})
 target_link_libraries(warpsim_inject PRIVATE warpsim::traces ${CMAKE_DL_LIBS})
 target_link_options(warpsim_inject PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--no-undefined)
+# The traced program may bring an older libstdc++ of its own, as a conda Python does.
+target_link_options(warpsim_inject PRIVATE -static-libstdc++)
 install(TARGETS warpsim_inject DESTINATION lib/warpsim)
