@@ -227,6 +227,7 @@ struct LoadStore {
   double writeRequestsPerCycle = 0;
   uint32_t pendingLines = 0;
   uint32_t storeQueueSectors = 0;
+  uint32_t combinedLines = 0;
   uint32_t bulkLatency = 0;
 
   void visit(ParameterVisitor& v) {
@@ -273,6 +274,9 @@ struct LoadStore {
     v.count(
         {"l1.store_queue_sectors", "sectors", "stores that L1 accepts before L2 has taken them", 4, 1 << 20},
         storeQueueSectors);
+    v.count({"l1.combined_lines", "lines", "latest lines in which a store joins an earlier one to its sector",
+             0, 1024},
+            combinedLines);
     v.count({"l1.bulk_latency", "cycles", "what a bulk or tensor copy adds to the time of its data"},
             bulkLatency);
   }

@@ -21,6 +21,7 @@ SECTIONS: dict[str, Callable[[Bench], str]] = {
     "sweep": sections.sweep,
     "scale": sections.scale,
     "sizes": sections.sizes,
+    "pictures": explain.pictures,
     "explain": explain.profiles,
 }
 

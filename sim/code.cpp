@@ -4,15 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
 
-#include <warpsim/base/text.hpp>
 #include <warpsim/sim/dependences.hpp>
+#include <warpsim/sim/operand_text.hpp>
 #include <warpsim/sim/register_banks.hpp>
-#include <warpsim/traces/sass.hpp>
 
 namespace warpsim::sim {
 namespace {
@@ -93,96 +91,15 @@ uint32_t portIntervalOf(Work work, const arch::Timing& timing) {
 uint32_t latencyOutsidePipes(Work work, const arch::Timing& timing) {
   if (work == Work::Constant) return timing.fetch.constantLatency;
   if (work == Work::SpecialRegister) return timing.pipes[Pipe::SpecialRegister].latency;
+  // Its addresses are seldom known, so it is taken to hit in L2.
+  if (work == Work::Texture) return timing.lsu.l1Latency + static_cast<uint32_t>(timing.memory.l2Latency);
   return work == Work::Shuffle ? timing.lsu.shuffleLatency : timing.lsu.sharedLatency;
-}
-
-std::optional<uint32_t> immediate(const std::vector<std::string_view>& operands, size_t index) {
-  const auto number = index < operands.size() ? parseCount(operands[index]) : std::nullopt;
-  return number ? std::optional(static_cast<uint32_t>(*number)) : std::nullopt;
-}
-
-/// Of "HGMMA.64x128x16.F32": a warp multiplies 16 rows by N columns over 32 bytes of K, whatever the type.
-/// The tensor core also waits for its operands from shared memory, which the four warps of the group read
-/// together.
-uint32_t groupMmaCycles(const Instruction& instruction, const std::vector<std::string_view>& operands,
-                        const arch::Timing& timing) {
-  constexpr double kRows = 16;
-  constexpr double kDepth = 16;
-  constexpr double kDepthBytes = 32;
-  constexpr uint64_t kMostColumns = 256;
-  const std::string_view opcode = instruction.opcode;
-  const std::string_view rest = opcode.substr(std::min(opcode.size(), opcode.find('x') + 1));
-  const auto columns = static_cast<double>(
-      std::min(kMostColumns, parseCount(rest.substr(0, rest.find('x'))).value_or(kMostColumns / 2)));
-  const bool bothShared = operands.size() < 2 || operands[1].starts_with("gdesc");
-  const double sharedCycles = (columns + (bothShared ? 4 * kRows : 0)) * kDepthBytes * timing.lsu.bankCycles /
-                              (timing.lsu.sharedBanks * timing.lsu.bankBytes);
-  return static_cast<uint32_t>(
-      std::ceil(std::max(kRows * columns * kDepth / timing.pipes.groupMmaPerCycle, sharedCycles)));
 }
 
 bool bypassesL1(std::string_view opcode) {
   // Volta and Turing mark ordinary accesses SYS; only the strong ones go past L1.
   return hasModifier(opcode, "BYPASS") || hasModifier(opcode, "CG") || hasModifier(opcode, "GPU") ||
          (hasModifier(opcode, "SYS") && hasModifier(opcode, "STRONG"));
-}
-
-void describeAccess(std::string_view opcode, OpDetails& details) {
-  details.floating =
-      opcode.find(".F") != std::string_view::npos || opcode.find(".BF") != std::string_view::npos;
-  details.countsLanes = hasModifier(opcode, "POPC");
-  details.uniform = opcode.starts_with("S2UR");
-  details.afterCopies = opcode.starts_with("ARRIVES");
-  if (opcode.starts_with("LDSM") || opcode.starts_with("STSM"))
-    details.number = opcode.ends_with(".4") ? 4 : opcode.ends_with(".2") ? 2 : 1;
-}
-
-void describeOperands(const Instruction& instruction, Work work, const arch::Timing& timing,
-                      OpDetails& details) {
-  const std::string_view opcode = instruction.opcode;
-  const auto operands = traces::splitOperands(instruction.operands);
-  switch (work) {
-    case Work::Barrier:
-      details.waits = !hasModifier(opcode, "ARV");
-      details.number = immediate(operands, 0).value_or(0) % 16 + 16 * immediate(operands, 1).value_or(0);
-      details.numberIsOperand = instruction.operands.find('R') != std::string::npos;
-      break;
-    case Work::Sleep:
-      details.number = immediate(operands, 0).value_or(0);
-      // The trace knows better where the sleep is guarded, or ends early with its mbarrier.
-      details.numberIsOperand =
-          !immediate(operands, 0) || !instruction.guard.empty() || hasModifier(opcode, "SYNCS");
-      break;
-    case Work::DependenceWait:
-    case Work::GroupWait:
-      details.number = immediate(operands, 1).value_or(0);
-      break;
-    case Work::SetRegisters:
-      details.waits = !hasModifier(opcode, "DEALLOC");
-      details.number = immediate(operands, operands.size() - 1).value_or(0);
-      break;
-    case Work::Fence:
-      details.waits = !hasModifier(opcode, "CTA") && !hasModifier(opcode, "SM");
-      break;
-    case Work::GroupMma:
-      details.number = groupMmaCycles(instruction, operands, timing);
-      details.commits = operands.empty() || operands.back().starts_with("gsb");
-      break;
-    default:
-      describeAccess(opcode, details);
-  }
-}
-
-/// Bank x 65536 + offset, of an operand such as "c[0x0][0x210]" or "c[0x3][R2+0x10]".
-std::optional<uint32_t> constantAddress(std::string_view operands) {
-  const size_t at = operands.find("c[0x");
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::string_view rest = operands.substr(at + 2);
-  const size_t bankEnd = rest.find("][");
-  if (bankEnd == std::string_view::npos) return std::nullopt;
-  const std::string_view index = rest.substr(bankEnd + 2, rest.find(']', bankEnd + 2) - bankEnd - 2);
-  const uint64_t offset = parseCount(index.substr(index.find('+') + 1)).value_or(0);
-  return static_cast<uint32_t>(parseCount(rest.substr(0, bankEnd)).value_or(0) << 16 | (offset & 0xffff));
 }
 
 class Decoder {
@@ -242,17 +159,7 @@ class Decoder {
       details.invalidatesL1 = instruction.opcode.starts_with("CCTL.IVALL");
       op.plain = !details.invalidatesL1 && !details.readsTensorMap;
     } else if (op.work != Work::Exit) {
-      op.plain = false;
-      op.usesLoadStoreUnit = hasAddresses(op.work) || op.work == Work::Shuffle;
-      op.synchronises =
-          op.usesLoadStoreUnit && (op.work >= Work::BarrierSignal || details.spin != traces::SpinRole::None);
-      op.portInterval = static_cast<uint8_t>(std::min(255U, portIntervalOf(op.work, gpu_.timing)));
-      op.latency = static_cast<uint16_t>(latencyOutsidePipes(op.work, gpu_.timing));
-      if (op.usesLoadStoreUnit || op.work == Work::Barrier || op.work == Work::Constant ||
-          op.work == Work::SpecialRegister)
-        op.unit = kMemoryUnit;
-      describeOperands(instruction, op.work, gpu_.timing, details);
-      addSites(op, details);
+      decodeOutsidePipes(instruction, op, details);
     }
     if (const auto address = constantAddress(instruction.operands)) {
       const uint32_t line = *address - *address % gpu_.timing.fetch.constantLineBytes;
@@ -261,6 +168,20 @@ class Decoder {
       if (isNew) code_.constantLines.push_back(line);
       details.constantLine = known->second;
     }
+  }
+
+  void decodeOutsidePipes(const Instruction& instruction, Op& op, OpDetails& details) {
+    op.plain = false;
+    op.usesLoadStoreUnit = hasAddresses(op.work) || op.work == Work::Shuffle;
+    op.synchronises =
+        op.usesLoadStoreUnit && (op.work >= Work::BarrierSignal || details.spin != traces::SpinRole::None);
+    op.portInterval = static_cast<uint8_t>(std::min(255U, portIntervalOf(op.work, gpu_.timing)));
+    op.latency = static_cast<uint16_t>(latencyOutsidePipes(op.work, gpu_.timing));
+    if (op.usesLoadStoreUnit || op.work == Work::Barrier || op.work == Work::Constant ||
+        op.work == Work::SpecialRegister)
+      op.unit = kMemoryUnit;
+    describeOperands(instruction, op.work, gpu_.timing, details);
+    addSites(op, details);
   }
 
   void addSites(const Op& op, const OpDetails& details) {

@@ -43,14 +43,19 @@ struct OpDetails {
   /// By kind of work: a barrier's index + 16 x threads, groups that may stay pending, registers, nanoseconds,
   /// cycles of a wgmma, or the matrices of a matrix load.
   uint32_t number = 0;
+  /// Of an unconditional local access, for where the trace has no address: capture does not see spills.
+  uint32_t spillOffset = 0;
+  uint8_t spillBytes = 0;
   uint16_t resolving = 0;  ///< The part of a branch's stall that goes to resolving it.
   traces::SpinRole spin = traces::SpinRole::None;
   bool numberIsOperand = false;  ///< The trace has it.
   bool invalidatesL1 = false;
   bool readsTensorMap = false;
   bool floating = false;
-  bool uniform = false;       ///< A special register that is read once for the warp.
-  bool countsLanes = false;   ///< An atomic addition of 1, which lanes at one word do together.
+  bool uniform = false;  ///< A special register that is read once for the warp.
+  /// An atomic operation that lanes at one word do together: an addition of 1, or a swap that one of them
+  /// wins.
+  bool lanesTogether = false;
   bool waits = true;          ///< False for an arrival, a release of registers, or a fence within the block.
   bool perWarpgroup = false;  ///< A barrier that each warpgroup has for itself.
   bool commits = false;       ///< It ends a group of wgmma.

@@ -95,6 +95,7 @@ class Sm {
   Cycle readSpecialRegister(Warp& warp, const Op& op, Cycle cycle, Cycle ready);
   Cycle fence(Warp& warp, const Op& op, Cycle cycle, Cycle ready);
   Cycle accessMemory(Warp& warp, const Op& op, Cycle cycle, Cycle ready);
+  const Footprint* asSpill(const Warp& warp, const Op& op, traces::Access& access);
   Completion accessShared(const Op& op, const Footprint& footprint, Cycle arrival, bool remote);
   Completion accessGlobal(Warp& warp, const Op& op, traces::Access access, const Footprint& footprint,
                           Cycle arrival);

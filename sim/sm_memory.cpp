@@ -13,6 +13,7 @@ constexpr uint64_t kLocalLines = uint64_t{1} << 52;
 constexpr uint64_t kLoadedTensorLines = uint64_t{2} << 52;
 constexpr uint64_t kStoredTensorLines = uint64_t{3} << 52;
 constexpr uint64_t kLocalLinesPerWarp = (1 << 17) + 1;  // 512 KiB a thread.
+constexpr uint32_t kTexturePasses = kWarpSize / 4;      // An SM has four texture units.
 constexpr uint64_t kMostBulkBytes = 1 << 20;
 
 }  // namespace
@@ -54,16 +55,17 @@ Cycle Sm::fence(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
 Cycle Sm::accessMemory(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
   const arch::LoadStore& lsu = timing_.lsu;
   const bool ordinary = (op.work >= Work::Load && op.work <= Work::Texture) || op.work == Work::AsyncCopy;
-  const traces::Access access = ordinary ? nextAddress(warp, op) : traces::Access{};
-  const Footprint* footprint = access.pattern != 0 ? &launch_.footprints.of(*warp.chunk, access) : nullptr;
+  traces::Access access = ordinary ? nextAddress(warp, op) : traces::Access{};
+  const Footprint* footprint =
+      access.pattern != 0 ? &launch_.footprints.of(*warp.chunk, access) : asSpill(warp, op, access);
   const bool global = footprint != nullptr && footprint->space != Space::Shared;
   const Cycle arrival = warp.partition->leaveMemoryQueue(std::max(cycle, lsuQueue_.roomAt()),
                                                          global ? lsu.issueInterval : op.portInterval);
   // An access without lanes still makes its pass.
-  const Completion completion = global ? accessGlobal(warp, op, access, *footprint, arrival)
-                                : footprint != nullptr
-                                    ? accessShared(op, *footprint, arrival, warp.block->isRemote(access.base))
-                                    : lsu_.pass(arrival, 1, op.latency);
+  const Completion completion =
+      global                 ? accessGlobal(warp, op, access, *footprint, arrival)
+      : footprint != nullptr ? accessShared(op, *footprint, arrival, warp.block->isRemote(access.base))
+                             : lsu_.pass(arrival, op.work == Work::Texture ? kTexturePasses : 1, op.latency);
   lsuQueue_.occupyUntil(completion.accepted);
   complete(warp, op, arrival + lsu.operandLatency, completion.done);
   warp.memoryDone = std::max(warp.memoryDone, completion.done);
@@ -71,6 +73,14 @@ Cycle Sm::accessMemory(Warp& warp, const Op& op, Cycle cycle, Cycle ready) {
     return synchronise(warp, op, access, completion.accepted, ready);
   }
   return ready;
+}
+
+/// For an instruction without a recorded address. Null unless it is a spill, whose offset becomes the base.
+const Footprint* Sm::asSpill(const Warp& warp, const Op& op, traces::Access& access) {
+  const OpDetails& details = detailsOf(op);
+  if (details.spillBytes == 0 || warp.mask == 0) return nullptr;
+  access.base = details.spillOffset;
+  return &launch_.footprints.ofSpill(warp.mask, details.spillBytes);
 }
 
 /// What a memory instruction does besides its access, once it is accepted.
@@ -97,7 +107,7 @@ Cycle Sm::synchronise(Warp& warp, const Op& op, traces::Access access, Cycle acc
 Completion Sm::accessShared(const Op& op, const Footprint& footprint, Cycle arrival, bool remote) {
   const OpDetails& details = detailsOf(op);
   uint32_t passes =
-      op.work == Work::Atomic && !details.countsLanes ? footprint.atomicPasses : footprint.passes;
+      op.work == Work::Atomic && !details.lanesTogether ? footprint.atomicPasses : footprint.passes;
   uint32_t fewest = footprint.fewestPasses;
   if (details.number != 0) {
     // A matrix takes a pass, whichever lanes the trace lists for it.
@@ -130,8 +140,9 @@ Completion Sm::accessGlobal(Warp& warp, const Op& op, traces::Access access, con
     warp.copies.add(copy.done);
     return {copy.accepted, copy.accepted + operandLatency};
   }
+  const StoreKind kind = local ? StoreKind::Local : op.bypassesL1 ? StoreKind::Strong : StoreKind::Ordinary;
   const Completion write = op.work == Work::Store
-                               ? lsu_.store(arrival, firstLine, footprint, local)
+                               ? lsu_.store(arrival, firstLine, footprint, kind)
                                : lsu_.atomic(arrival, firstLine, footprint, details.floating);
   const Cycle inL2 =
       op.work == Work::Store ? write.done : std::max(write.accepted, write.done - launch_.l2.roundTrip());

@@ -87,6 +87,7 @@ assumed:
   l1.write_requests_per_cycle: 0.5
   l1.pending_lines: 1024
   l1.store_queue_sectors: 256
+  l1.combined_lines: 0
   l1.bulk_latency: 100
   l2.bytes: 4194304
   l2.usable_share: 1

@@ -24,6 +24,8 @@ assumed:
     pipe.branch.interval: 4
   - source: a loop of calls, timed on an H100
     sm.return_latency: 28
+  - source: the sectors that reach an H100's L2 from stores to the fields of a structure
+    l1.combined_lines: 16
   - source: about as many lines as a GPC has in flight; an H100 merges nearly all such reads
     l2.merge_entries: 2048
   - source: a chip like the H100 SXM

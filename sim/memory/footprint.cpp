@@ -13,8 +13,7 @@ namespace {
 
 constexpr uint32_t kWordBytes = 4;
 constexpr uint32_t kHalfWarp = kWarpSize / 2;
-constexpr uint32_t kMostAccesses = 4 * kWarpSize;  ///< A lane of local memory makes one per word.
-constexpr uint32_t kMostBanks = 1024;              ///< The limit of shared.banks.
+constexpr uint32_t kMostBanks = 1024;  ///< The limit of shared.banks.
 
 struct Lanes {
   uint32_t mask = 0;
@@ -94,8 +93,8 @@ class LineGatherer {
   std::vector<LineUse>& lines_;
   size_t first_;
   std::array<uint8_t, 256> seen_{};
-  std::array<uint32_t, kMostAccesses> words_;
-  std::array<Turn, kMostAccesses> laterTurns_;
+  std::array<uint32_t, kMostLinesInAccess> words_;
+  std::array<Turn, kMostLinesInAccess> laterTurns_;
   size_t laterTurnCount_ = 0;
 };
 
@@ -206,6 +205,23 @@ uint32_t countLookUps(const std::vector<LineUse>& lines, const arch::LoadStore& 
   return static_cast<uint32_t>(inBank.size()) * std::ranges::max(inBank);
 }
 
+void describe(const Lanes& lanes, traces::Space space, uint32_t alignment, const arch::LoadStore& lsu,
+              Footprint& result) {
+  result.lines.clear();
+  result.space = space;
+  result.sectors = result.passes = result.fewestPasses = result.atomicPasses = 0;
+  if (space == traces::Space::Local) {
+    // Each lane has a bank of its own.
+    result.passes = divideUp(lanes.bytes, kWordBytes);
+    interleave(lanes, alignment, result);
+  } else {
+    countPasses(lanes, lsu, result);
+    if (space == traces::Space::Global) coalesce(lanes, lsu.coalescing, result);
+  }
+  for (const LineUse& use : result.lines) result.sectors += countOf(use.sectors);
+  result.lookUps = countLookUps(result.lines, lsu);
+}
+
 }  // namespace
 
 void Footprints::derive(const traces::Chunk& chunk, const traces::LanePattern& pattern, uint32_t alignment,
@@ -216,20 +232,15 @@ void Footprints::derive(const traces::Chunk& chunk, const traces::LanePattern& p
   const int64_t* offset = &chunk.offsets[pattern.firstOffset];
   forEachBit(lanes.mask,
              [&](uint32_t lane) { lanes.addresses[lane] = alignment + static_cast<uint64_t>(*offset++); });
+  describe(lanes, pattern.space, alignment, lsu_, result);
+}
 
-  result.lines.clear();
-  result.space = pattern.space;
-  result.sectors = result.passes = result.fewestPasses = result.atomicPasses = 0;
-  if (pattern.space == traces::Space::Local) {
-    // Each lane has a bank of its own.
-    result.passes = divideUp(lanes.bytes, kWordBytes);
-    interleave(lanes, alignment, result);
-  } else {
-    countPasses(lanes, lsu_, result);
-    if (pattern.space == traces::Space::Global) coalesce(lanes, lsu_.coalescing, result);
-  }
-  for (const LineUse& use : result.lines) result.sectors += countOf(use.sectors);
-  result.lookUps = countLookUps(result.lines, lsu_);
+const Footprint& Footprints::ofSpill(uint32_t mask, uint32_t bytes) {
+  Entry& entry = spills_[std::min<size_t>(bytes / (2 * kWordBytes), spills_.size() - 1)];
+  const uint64_t key = uint64_t{bytes} << kWarpSize | mask;
+  if (std::exchange(entry.key, key) != key)
+    describe({.mask = mask, .bytes = bytes, .addresses = {}}, traces::Space::Local, 0, lsu_, entry.footprint);
+  return entry.footprint;
 }
 
 }  // namespace warpsim::sim

@@ -1,13 +1,18 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
 #include <warpsim/arch/timing.hpp>
+#include <warpsim/base/shape.hpp>
 #include <warpsim/sim/memory/sector_cache.hpp>
 #include <warpsim/traces/cursors.hpp>
 
 namespace warpsim::sim {
+
+/// A lane of local memory can have four words, each in a line of its own.
+inline constexpr uint32_t kMostLinesInAccess = 4 * kWarpSize;
 
 struct LineUse {
   int64_t line = 0;          ///< Relative to the line of the access's base.
@@ -47,6 +52,9 @@ class Footprints {
     return entry.footprint;
   }
 
+  /// The lanes in `mask` access `bytes` at one offset of their local memory. Valid until the next call.
+  const Footprint& ofSpill(uint32_t mask, uint32_t bytes);
+
  private:
   static constexpr uint32_t kAlignment = 128;
   static constexpr size_t kEntries = 1024;
@@ -62,6 +70,7 @@ class Footprints {
 
   const arch::LoadStore& lsu_;
   std::vector<Entry> entries_;
+  std::array<Entry, 3> spills_;  ///< Of one, two and four words.
 };
 
 }  // namespace warpsim::sim

@@ -102,13 +102,13 @@ Cycle L2::distanceOf(uint32_t sm) const {
   return std::lround(smSpread_ * (2 * static_cast<double>(spreadOver(kSteps + 1, sm + 1)) / kSteps - 1));
 }
 
-Cycle L2::write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use) {
-  writtenSectors_ += countOf(use.sectors);
+Cycle L2::write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use, uint32_t carried) {
+  writtenSectors_ += countOf(carried);
   Cycle served =
-      ports_[gpc].writes.serve(floor_, sent, countOf(widenTo(requestBytes_, use.sectors)) * writeSector_);
-  if (!caches_) return dram_.write(served, line, countOf(use.sectors));
-  if (isFar(gpc, line)) served = cross(served, use.sectors);
-  served = passSlice(served, use.sectors);
+      ports_[gpc].writes.serve(floor_, sent, countOf(widenTo(requestBytes_, carried)) * writeSector_);
+  if (!caches_) return carried == 0 ? served : dram_.write(served, line, countOf(carried));
+  if (isFar(gpc, line)) served = cross(served, carried);
+  served = passSlice(served, carried);
   const Cycle crossed = served;
   SectorCache::Line entry = touch(line, served);
   const bool wasPartial = partialSectors(entry.flags()) != 0;

@@ -41,8 +41,9 @@ class L2 {
 
   /// Returns when the data is back at an SM of that GPC.
   Cycle read(uint32_t gpc, Cycle sent, uint64_t line, uint32_t sectors);
-  /// Returns when the data has a place on its way, and is out of its SM.
-  Cycle write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use);
+  /// Returns when the data has a place on its way, and is out of its SM. Sectors that are not `carried` have
+  /// joined an earlier write.
+  Cycle write(uint32_t gpc, Cycle sent, uint64_t line, const LineUse& use, uint32_t carried);
 
   struct AtomicTimes {
     Cycle taken;  ///< Out of its SM, as for a write.

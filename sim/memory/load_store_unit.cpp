@@ -1,5 +1,7 @@
 #include <warpsim/sim/memory/load_store_unit.hpp>
 
+#include <array>
+
 #include <warpsim/base/shape.hpp>
 
 namespace warpsim::sim {
@@ -8,6 +10,9 @@ namespace {
 uint64_t lineOf(uint64_t firstLine, const LineUse& use) {
   return firstLine + static_cast<uint64_t>(use.line);
 }
+
+/// An SM has two ways to L2's slices, which pairs of lines take in turn.
+size_t wayOf(uint64_t line) { return line / 2 % 2; }
 
 }  // namespace
 
@@ -26,7 +31,8 @@ LoadStoreUnit::LoadStoreUnit(const arch::LoadStore& lsu, uint32_t carveoutBytes,
       readWork_(ticksOf(kSectorBytes / lsu.readBytesPerCycle)),
       writeWork_(ticksOf(kSectorBytes / lsu.writeBytesPerCycle)),
       pendingReads_(lsu.pendingLines),
-      storeQueue_(lsu.storeQueueSectors) {
+      storeQueue_(lsu.storeQueueSectors),
+      combiner_(lsu.combinedLines) {
   const uint32_t taken = lsu.l1SharesCarveout ? carveoutBytes : 0;
   if (lsu.l1Bytes <= taken) return;
   l1_.emplace(lsu.l1Bytes - taken, arena);
@@ -49,18 +55,17 @@ Cycle LoadStoreUnit::fetch(Cycle arrival, uint64_t line, uint32_t sectors) {
   return l2_.read(gpc_, turn, line, sectors) + distance_;
 }
 
-/// Returns when L2 takes the data.
-Cycle LoadStoreUnit::write(Cycle arrival, uint64_t line, const LineUse& use) {
-  const Cycle sent =
-      outgoing_.serve(floor_, arrival, std::max(writeRequestWork_, countOf(use.sectors) * writeWork_));
-  return l2_.write(gpc_, sent, line, use);
+/// Returns when L2 takes the data. Only the `carried` sectors travel.
+Cycle LoadStoreUnit::write(Cycle arrival, uint64_t line, const LineUse& use, uint32_t carried) {
+  const Ticks work = carried == 0 ? 0 : std::max(writeRequestWork_, countOf(carried) * writeWork_);
+  return l2_.write(gpc_, outgoing_.serve(floor_, arrival, work), line, use, carried);
 }
 
 /// Returns when the store queue has room for a store or an atomic operation.
-Cycle LoadStoreUnit::accept(Cycle arrival, uint64_t firstLine, const Footprint& footprint) {
+Cycle LoadStoreUnit::accept(Cycle arrival, uint64_t firstLine, const Footprint& footprint, uint32_t sectors) {
   for (const LineUse& use : footprint.lines) l2_.prefetch(lineOf(firstLine, use));
   const Cycle begin = lookUp(arrival, footprint).accepted;
-  const Cycle accepted = storeQueue_.admit(begin, footprint.sectors);
+  const Cycle accepted = storeQueue_.admit(begin, sectors);
   if (accepted > begin) holdUpUntil(accepted);
   return accepted;
 }
@@ -95,7 +100,9 @@ Completion LoadStoreUnit::load(Cycle arrival, uint64_t firstLine, const Footprin
   }
   traffic_.l1LoadSectors += footprint.sectors;
   traffic_.l1LoadHits += hits;
-  const Cycle done = std::max(hitsDone, present + lsu_.l1Latency);
+  const Cycle held =
+      hits == footprint.sectors ? 0 : readsHeldUntil_[wayOf(lineOf(firstLine, footprint.lines[0]))];
+  const Cycle done = std::max({hitsDone, held, present + lsu_.l1Latency});
   if (route != Route::ToSharedMemory) pendingReads_.hold(done - lsu_.l1Latency, lines);
   cycle = std::max(cycle, present - l2_.queueCycles() - l2_.roundTrip() - l2_.dramLatency());
   if (cycle > looked) holdUpUntil(cycle);
@@ -103,21 +110,30 @@ Completion LoadStoreUnit::load(Cycle arrival, uint64_t firstLine, const Footprin
 }
 
 Completion LoadStoreUnit::store(Cycle arrival, uint64_t firstLine, const Footprint& footprint,
-                                bool keepInL1) {
-  const Cycle accepted = accept(arrival, firstLine, footprint);
-  Cycle taken = accepted;
-  for (const LineUse& use : footprint.lines) {
-    const uint64_t line = lineOf(firstLine, use);
-    if (keepInL1 && l1_) l1_->touch(line, floor_).addFlags(use.sectors);
-    taken = std::max(taken, write(accepted, line, use));
+                                StoreKind kind) {
+  std::array<uint8_t, kMostLinesInAccess> carried;
+  uint32_t sectors = 0;
+  for (size_t i = 0; i < footprint.lines.size(); ++i) {
+    const LineUse& use = footprint.lines[i];
+    carried[i] = static_cast<uint8_t>(
+        kind == StoreKind::Strong ? use.sectors : combiner_.add(lineOf(firstLine, use), use.sectors));
+    sectors += countOf(carried[i]);
   }
-  storeQueue_.hold(taken, footprint.sectors);
+  const Cycle accepted = accept(arrival, firstLine, footprint, sectors);
+  Cycle taken = accepted;
+  for (size_t i = 0; i < footprint.lines.size(); ++i) {
+    const LineUse& use = footprint.lines[i];
+    const uint64_t line = lineOf(firstLine, use);
+    if (kind == StoreKind::Local && l1_) l1_->touch(line, floor_).addFlags(use.sectors);
+    taken = std::max(taken, write(accepted, line, use, carried[i]));
+  }
+  storeQueue_.hold(taken, sectors);
   return {accepted, taken};
 }
 
 Completion LoadStoreUnit::atomic(Cycle arrival, uint64_t firstLine, const Footprint& footprint,
                                  bool floating) {
-  const Cycle accepted = accept(arrival, firstLine, footprint);
+  const Cycle accepted = accept(arrival, firstLine, footprint, footprint.sectors);
   L2::AtomicTimes last{accepted, accepted};
   uint32_t places = 0;
   for (const LineUse& use : footprint.lines) {
@@ -125,6 +141,8 @@ Completion LoadStoreUnit::atomic(Cycle arrival, uint64_t firstLine, const Footpr
         outgoing_.serve(floor_, accepted, std::max(use.turns * requestWork_, use.sectorTurns * writeWork_));
     places += use.sectorTurns;
     const L2::AtomicTimes times = l2_.atomic(gpc_, sent, lineOf(firstLine, use), use, floating);
+    Cycle& held = readsHeldUntil_[wayOf(lineOf(firstLine, use))];
+    held = std::max(held, times.answered - l2_.queueCycles());
     last = {std::max({last.taken, sent, times.taken}), std::max(last.answered, times.answered)};
   }
   storeQueue_.hold(last.taken, places);
@@ -147,7 +165,7 @@ Cycle LoadStoreUnit::bulkStore(Cycle arrival, uint64_t firstLine, uint64_t lines
   const LineUse whole{.sectors = kAllSectors, .wholeSectors = kAllSectors};
   Cycle taken = arrival;
   for (uint64_t line = 0; line < lines; ++line)
-    taken = std::max(taken, write(arrival, firstLine + line, whole));
+    taken = std::max(taken, write(arrival, firstLine + line, whole, kAllSectors));
   return taken + lsu_.l1Latency;
 }
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 
 #include <warpsim/sim/memory/footprint.hpp>
 #include <warpsim/sim/memory/l2.hpp>
+#include <warpsim/sim/memory/store_combiner.hpp>
 
 namespace warpsim::sim {
 
@@ -17,6 +19,12 @@ enum class Route : uint8_t {
   ThroughL1,
   PastL1,          ///< It neither hits nor leaves a line behind, but holds one while it is in flight.
   ToSharedMemory,  ///< Past L1, and it holds nothing there.
+};
+
+enum class StoreKind : uint8_t {
+  Ordinary,
+  Local,   ///< L1 keeps it.
+  Strong,  ///< Other SMs wait for it, so it is combined with no other.
 };
 
 /// One SM's shared memory, L1 and port to L2. Each call takes the cycle at which an instruction reaches the
@@ -41,7 +49,7 @@ class LoadStoreUnit {
 
   /// `firstLine` is what the footprint's lines are relative to.
   Completion load(Cycle arrival, uint64_t firstLine, const Footprint& footprint, Route route);
-  Completion store(Cycle arrival, uint64_t firstLine, const Footprint& footprint, bool keepInL1);
+  Completion store(Cycle arrival, uint64_t firstLine, const Footprint& footprint, StoreKind kind);
   Completion atomic(Cycle arrival, uint64_t firstLine, const Footprint& footprint, bool floating);
 
   /// The copy engine, which goes past L1. Returns when the copy is complete.
@@ -64,8 +72,8 @@ class LoadStoreUnit {
   Completion lookUp(Cycle arrival, const Footprint& footprint);
   void holdUpUntil(Cycle cycle) { blockedUntil_ = std::max(blockedUntil_, cycle); }
   Cycle fetch(Cycle arrival, uint64_t line, uint32_t sectors);
-  Cycle accept(Cycle arrival, uint64_t firstLine, const Footprint& footprint);
-  Cycle write(Cycle arrival, uint64_t line, const LineUse& use);
+  Cycle accept(Cycle arrival, uint64_t firstLine, const Footprint& footprint, uint32_t sectors);
+  Cycle write(Cycle arrival, uint64_t line, const LineUse& use, uint32_t carried);
 
   const arch::LoadStore& lsu_;
   L2& l2_;
@@ -86,7 +94,9 @@ class LoadStoreUnit {
   Server incoming_;
   Buffer pendingReads_;
   Buffer storeQueue_;
+  StoreCombiner combiner_;
   Cycle floor_ = 0;
+  std::array<Cycle, 2> readsHeldUntil_{};  ///< By atomic operations that wait on the same way to L2.
   Cycle blockedUntil_ = 0;  ///< Accesses go in order, so one that waits for a buffer holds up the rest.
 };
 

@@ -140,6 +140,38 @@ TEST_CASE("additions in floating point wait only for those on their sector") {
   CHECK(cycles("RED.E.ADD.F32", 4) == Approx(cycles("RED.E.ADD", 4)).epsilon(0.05));
 }
 
+TEST_CASE("a load that follows atomic operations waits behind them") {
+  const auto trace = kernelOf({.grid = {4096}, .block = {256}},
+                              {kLoad, {"RED.E.ADD.F32 [R2.64], R0", {.waitMask = 1}}}, [](Script& warp) {
+                                warp.run(0).global(kArray + 128 * (warp.block * 8 + warp.warp));
+                                warp.run(1).global(2 * kArray, 0, 1);
+                              });
+  const sim::Result result = sim::replay(gpuWith({"l2.queued_atomics=1000000"}), trace);
+  CHECK(stallsOf(result, sim::Stall::LongScoreboard) > 10'000 * 4096 * 8);
+}
+
+TEST_CASE("stores to the fields of a structure reach L2 once, unless they are strong or far apart") {
+  const auto sectors = [](const std::string& opcode, const std::string& lines) {
+    const auto trace = kernelOf({.block = {32}}, {{opcode + " [R2.64], R0"}}, [](Script& warp) {
+      for (uint64_t field = 0; field < 3; ++field) warp.run(0).global(kArray + 4 * field, 12);
+    });
+    return sim::replay(gpuWith({"l1.combined_lines=" + lines}), trace).traffic.l2WriteSectors;
+  };
+  CHECK(sectors("STG.E", "3") == 12);
+  CHECK(sectors("STG.E", "2") == 36);
+  CHECK(sectors("STG.E", "0") == 36);
+  CHECK(sectors("STG.E.STRONG.GPU", "3") == 36);
+}
+
+TEST_CASE("a spill without a recorded address goes to its offset in local memory") {
+  const std::vector<Line> lines = {{"STL.64 [R1+0x8], R2"}, {"LDL R0, [R1+0xc]"}, {"LDL R0, [R1]"}};
+  const auto trace = kernelOf({.block = {32}}, lines, [](Script& warp) { warp.run(0).run(1).run(2); });
+  const sim::MemoryTraffic traffic = sim::replay(gpuWith(), trace).traffic;
+  CHECK(traffic.l2WriteSectors == 8);
+  CHECK(traffic.l1LoadSectors == 8);
+  CHECK(traffic.l1LoadHits == 4);
+}
+
 TEST_CASE("writes take turns with reads at L2's slices") {
   const arch::Gpu gpu = gpuWith({"l2.slices=2", "l2.partitions=1"});
   const Line store{"STG.E [R2.64], R0"};

@@ -116,6 +116,10 @@ TEST_CASE("What cannot be settled is said") {
     const Sass sass{"CS2R R2, SR_CLOCKLO", "ISETP.LT.AND P0, PT, R2, R4, PT", "@P0 BRA 0", "EXIT"};
     CHECK_THAT(analyse(sass).approximations.at(0), containsText("clock"));
   }
+  SECTION("a sleep for a time in a register") {
+    CHECK_THAT(analyse({"NANOSLEEP R0", "EXIT"}).approximations.at(0), containsText("sleep"));
+    CHECK(analyse({"NANOSLEEP 0x64", "EXIT"}).approximations.empty());
+  }
   SECTION("a tensor copy without a probe") {
     CHECK_THAT(analyse({"UTMALDG.2D [UR4], [UR70]", "EXIT"}).approximations.at(0), containsText("tensor"));
   }

@@ -137,14 +137,17 @@ void noteUnseenOperands(const traces::Program& program, KernelCode& code) {
   for (const FunctionLayout& function : code.functions) {
     for (const auto& [stub, index] : function.stubs) probed.insert(function.first + index);
   }
-  bool textures = false, copies = false;
+  bool textures = false, copies = false, sleeps = false;
   for (uint32_t index = 0; index < program.instructions.size(); ++index) {
     const std::string& opcode = program.instructions[index].opcode;
     textures |= traces::describeOpcode(opcode).work == Work::Texture;
+    sleeps |= opcode == "NANOSLEEP" && code.sites[index].sleepNs == 0;
     copies |= opcode.starts_with("UTMA") && code.sites[index].role != Role::None && !probed.contains(index);
   }
   if (textures)
     code.approximations.emplace_back("The addresses of texture and surface accesses are not recorded.");
+  if (sleeps)
+    code.approximations.emplace_back("A sleep that is conditional or not a constant is recorded as none.");
   if (copies)
     code.approximations.emplace_back("Some of its tensor copies could not be hooked, and move no data.");
 }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include <warpsim/sim/memory/sector_cache.hpp>
+
+namespace warpsim::sim {
+
+/// The lines that an SM stored to last. A further store to their sectors joins the earlier one.
+class StoreCombiner {
+ public:
+  /// With room for no lines, nothing is combined.
+  explicit StoreCombiner(uint32_t lines) : capacity_(lines), entries_(kPlacesPerLine * lines + 1) {}
+
+  /// Returns those of `sectors` that have to travel.
+  uint32_t add(uint64_t line, uint32_t sectors) {
+    Entry& entry = entries_[spreadOver(entries_.size(), line)];
+    if (entry.line != line || opened_ - entry.opened >= capacity_) entry = {line, ++opened_, 0};
+    return sectors & ~std::exchange(entry.sectors, entry.sectors | sectors);
+  }
+
+ private:
+  /// A hashed table with this much spare room stands in for a search of the queue.
+  static constexpr uint32_t kPlacesPerLine = 8;
+
+  struct Entry {
+    uint64_t line = 0;
+    uint32_t opened = 0;  ///< Lines are numbered as they come, and leave in that order.
+    uint32_t sectors = 0;
+  };
+
+  uint32_t capacity_;
+  uint32_t opened_ = 0;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace warpsim::sim

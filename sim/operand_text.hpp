@@ -1,0 +1,18 @@
+// What the model reads from an instruction's modifiers and operands.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <warpsim/sim/code.hpp>
+
+namespace warpsim::sim {
+
+void describeOperands(const traces::Instruction& instruction, traces::Work work, const arch::Timing& timing,
+                      OpDetails& details);
+
+/// Bank x 65536 + offset, of an operand such as "c[0x0][0x210]" or "c[0x3][R2+0x10]".
+std::optional<uint32_t> constantAddress(std::string_view operands);
+
+}  // namespace warpsim::sim
