@@ -1,12 +1,10 @@
 #pragma once
 
-#include <array>
-#include <csignal>
 #include <functional>
 
-namespace warpsim::cli {
+#include <warpsim/base/interruptions.hpp>
 
-inline constexpr std::array kInterruptions{SIGINT, SIGTERM, SIGHUP};
+namespace warpsim::cli {
 
 /// From here on kInterruptions go through endBySignal, and a closed pipe or a limit on file size
 /// makes a write fail. Child programs inherit none of this.

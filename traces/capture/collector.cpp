@@ -9,6 +9,7 @@
 #include <memory>
 #include <utility>
 
+#include <warpsim/base/interruptions.hpp>
 #include <warpsim/base/parallel.hpp>
 #include <warpsim/traces/capture/wire/bytes.hpp>
 #include <warpsim/traces/capture/wire/record.hpp>
@@ -22,7 +23,7 @@ namespace {
 void blockInterruptions() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&signals, signal);
+  for (const int signal : kInterruptions) sigaddset(&signals, signal);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 }
 

@@ -53,8 +53,8 @@ Chunk BlockCopier::make(uint64_t firstBlock, uint32_t blocks) const {
   chunk.runs.reserve(blocks * first_.runs.size());
   WarpWalk walk(kernel_);
   for (uint64_t block = firstBlock; block < firstBlock + blocks; ++block) {
-    const auto series = static_cast<uint32_t>(chunk.series.size());
-    const auto runs = static_cast<uint32_t>(chunk.runs.size());
+    const uint32_t series = endOf(chunk.series);
+    const uint32_t runs = endOf(chunk.runs);
     for (const WarpTrace& warp : first_.warps)
       chunk.warps.push_back({warp.steps, {warp.series.begin + series, warp.series.end + series}});
     for (const Series& each : first_.series)
