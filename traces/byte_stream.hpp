@@ -62,8 +62,9 @@ class ByteReader {
     next_ += size;
     return {next_ - size, next_};
   }
+  bool atEnd() const { return next_ == end_; }
   void expectEnd() const {
-    if (next_ != end_) fail("{} bytes are left over", left());
+    if (!atEnd()) fail("{} bytes are left over", left());
   }
 
  private:

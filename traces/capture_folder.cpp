@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
@@ -17,6 +19,7 @@ using Json = nlohmann::json;
 constexpr const char* kManifestName = "capture.jsonl";
 constexpr int kManifestVersion = 1;
 constexpr uint64_t kManifestLimit = uint64_t{1} << 30;
+constexpr uint64_t kMaxLaunchNumber = uint64_t{1} << 48;
 
 std::filesystem::path tracePathIn(const std::filesystem::path& folder, uint64_t number) {
   return folder / fmt::format("{:06}.wst", number);
@@ -24,6 +27,12 @@ std::filesystem::path tracePathIn(const std::filesystem::path& folder, uint64_t 
 
 Json toJson(const Dim3& size) { return {size.x, size.y, size.z}; }
 Dim3 toDim3(const Json& json) { return {json.at(0), json.at(1), json.at(2)}; }
+
+uint64_t numberAt(const Json& entry, const char* key) {
+  const Json& value = entry.at(key);
+  if (!value.is_number_unsigned() || value > kMaxLaunchNumber) fail("its \"{}\" is no launch's number", key);
+  return value;
+}
 
 Launch failedLaunch(const Json& entry, const std::filesystem::path& path, const std::string& reason) {
   Launch launch{.source = path.string(), .open = [reason]() -> Trace { throw Error(reason); }};
@@ -53,13 +62,16 @@ class ManifestReader {
   void read(const Json& entry, bool first) {
     if (first) {
       if (entry.at("warpsim_capture") != kManifestVersion) {
-        fail("{}: the capture has format version {}, and this warpsim reads version {}", folder_.string(),
+        fail("the capture has format version {}, and this warpsim reads version {}",
              entry["warpsim_capture"].get<int>(), kManifestVersion);
       }
     } else if (entry.contains("launch")) {
-      launches_[entry["launch"]] = openListed(entry, tracePathIn(folder_, entry["launch"]));
+      const uint64_t number = newNumberAt(entry, "launch");
+      launches_[number] = openListed(entry, tracePathIn(folder_, number));
     } else if (entry.contains("repeat")) {
-      ++repeats_[entry["repeat"]];
+      Repeats& repeats = repeats_[numberAt(entry, "repeat")];
+      ++repeats.count;
+      if (entry.contains("number")) repeats.numbers.push_back(newNumberAt(entry, "number"));
     } else {
       complete_ = entry.at("complete");
     }
@@ -68,7 +80,11 @@ class ManifestReader {
   Capture take() {
     Capture capture{.complete = complete_};
     for (auto& [number, launch] : launches_) {
-      launch.weight = 1 + repeats_[number];
+      Repeats& repeats = repeats_[number];
+      std::ranges::sort(repeats.numbers);
+      launch.number = number;
+      launch.weight = 1 + repeats.count;
+      if (repeats.numbers.size() == repeats.count) launch.repeats = std::move(repeats.numbers);
       capture.launches.push_back(std::move(launch));
     }
     if (!capture.launches.empty()) capture.gpu = capture.launches.front().info.gpu;
@@ -77,9 +93,21 @@ class ManifestReader {
   }
 
  private:
+  struct Repeats {
+    uint64_t count = 0;
+    std::vector<uint64_t> numbers;
+  };
+
+  uint64_t newNumberAt(const Json& entry, const char* key) {
+    const uint64_t number = numberAt(entry, key);
+    if (!numbers_.insert(number).second) fail("launch {} is listed twice", number);
+    return number;
+  }
+
   std::filesystem::path folder_;
+  std::set<uint64_t> numbers_;
   std::map<uint64_t, Launch> launches_;
-  std::map<uint64_t, uint64_t> repeats_;
+  std::map<uint64_t, Repeats> repeats_;
   bool complete_ = false;
 };
 
@@ -111,6 +139,8 @@ Capture openCapture(const std::filesystem::path& folder) {
       reader.read(Json::parse(text.data() + begin, text.data() + end), number == 1);
     } catch (const Json::exception& error) {
       fail("{}:{}: the capture's list of launches is damaged: {}", path, number, error.what());
+    } catch (const Error& error) {
+      fail("{}:{}: {}", path, number, error.what());
     }
   }
   if (number == 0) fail("{}: the capture's list of launches is empty", path);
@@ -137,7 +167,17 @@ void ManifestWriter::addLaunch(uint64_t number, const LaunchInfo& info, const st
   log_.append(entry.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-void ManifestWriter::addRepeat(uint64_t number) { log_.append(Json{{"repeat", number}}.dump()); }
+void ManifestWriter::addRepeat(uint64_t first, std::optional<uint64_t> repeat) {
+  Json entry{{"repeat", first}};
+  if (repeat) entry["number"] = *repeat;
+  log_.append(entry.dump());
+}
+
+void ManifestWriter::addCopy(const Launch& launch, const LaunchInfo& written) {
+  addLaunch(launch.number, written);
+  for (uint64_t i = 0; i + 1 < launch.weight; ++i)
+    addRepeat(launch.number, launch.repeatsAreNumbered() ? std::optional(launch.repeats[i]) : std::nullopt);
+}
 
 void ManifestWriter::finish() { log_.append(Json{{"complete", true}}.dump()); }
 

@@ -16,7 +16,7 @@ inline constexpr const char* kCountersFileName = "counters.csv";
 
 struct Capture {
   std::string gpu;  ///< As the driver names it; empty without a launch.
-  /// In launch order. One whose trace is damaged or could not be made is there too, and its `open` throws.
+  /// By their numbers. One whose trace is damaged or could not be made is there too, and its `open` throws.
   std::vector<Launch> launches;
   std::optional<std::filesystem::path> counters;  ///< Nsight Compute's raw CSV.
   bool complete = false;                          ///< False if the capture was interrupted.
@@ -35,8 +35,10 @@ class ManifestWriter {
   std::filesystem::path tracePath(uint64_t number) const;
   /// Lists a launch whose trace is written, or with an `error`, one whose trace could not be made.
   void addLaunch(uint64_t number, const LaunchInfo& info, const std::string& error = {});
-  /// The launch stands for one more.
-  void addRepeat(uint64_t number);
+  /// Launch `first` stands for one more, whose own number is `repeat` if that is known.
+  void addRepeat(uint64_t first, std::optional<uint64_t> repeat = {});
+  /// Lists a launch of another input whose trace is written, with its number and its repeats.
+  void addCopy(const Launch& launch, const LaunchInfo& written);
   void finish();
   /// Before any launch: leaves the folder empty, for another attempt.
   void discard();

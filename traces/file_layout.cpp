@@ -2,6 +2,7 @@
 
 #include <zstd.h>
 
+#include <array>
 #include <bit>
 #include <cstring>
 
@@ -62,6 +63,20 @@ LaunchInfo readInfo(ByteReader& in) {
   return info;
 }
 
+constexpr std::array kDeviceFields{&DeviceAttributes::architecture, &DeviceAttributes::sms,
+                                   &DeviceAttributes::smMhz,        &DeviceAttributes::dramMhz,
+                                   &DeviceAttributes::dramBusBits,  &DeviceAttributes::l2Bytes};
+
+void writeDevice(ByteWriter& out, const DeviceAttributes& device) {
+  for (const auto field : kDeviceFields) out.number(device.*field);
+}
+
+DeviceAttributes readDevice(ByteReader& in) {
+  DeviceAttributes device;
+  for (const auto field : kDeviceFields) device.*field = in.word("an attribute of the device");
+  return device;
+}
+
 void writePart(ByteWriter& out, const Part& part) {
   out.number(part.bytes);
   out.number(part.checksum);
@@ -102,6 +117,7 @@ std::string encodeIndex(const FileIndex& index) {
     out.number(bounds.warpInstructions);
   }
   writePart(out, index.program);
+  if (index.info.device) writeDevice(out, *index.info.device);
   return out.take();
 }
 
@@ -126,6 +142,7 @@ FileIndex decodeIndex(std::string_view bytes) {
   }
   if (blocks != shape.grid.count()) fail("it holds {} blocks of a grid of {}", blocks, shape.grid.count());
   index.program = readPart(in, offset);
+  if (!in.atEnd()) index.info.device = readDevice(in);
   in.expectEnd();
   return index;
 }

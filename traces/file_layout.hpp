@@ -11,7 +11,8 @@
 
 namespace warpsim::traces {
 
-inline constexpr uint64_t kFormatVersion = 1;
+/// Version 2 adds the device to the end of the index, where a launch has one.
+inline constexpr uint64_t kFormatVersion = 2;
 inline constexpr std::string_view kTraceMagic = "WSTRACE\n";
 inline constexpr size_t kHeaderBytes = 16;   ///< Magic, version.
 inline constexpr size_t kTrailerBytes = 24;  ///< The index's size and checksum, magic.

@@ -36,7 +36,7 @@ Part findIndex(const Bytes& bytes) {
       bytes.size < kHeaderBytes + kTrailerBytes ? "" : bytes.read(bytes.size - kTrailerBytes, kTrailerBytes);
   if (header.size() == kHeaderBytes) {
     if (const uint64_t version = readFixedNumber(header.substr(kTraceMagic.size()));
-        version != kFormatVersion) {
+        version == 0 || version > kFormatVersion) {
       fail(
           "{}: trace format {} is unknown to this warpsim, which reads up to {}; it is corrupt or needs a "
           "newer one",

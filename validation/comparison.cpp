@@ -79,7 +79,7 @@ ComparedLaunch comparedLaunchOf(const InputLaunch& input, const std::optional<In
                         .library = !isWorkloadKernel(input.info.name),
                         .measured = countersOf(input)};
   if (details && launch.measured) {
-    if (const auto& more = details->launches[input.index].measured)
+    if (const auto& more = details->launchNumbered(input.index).measured)
       addDetails(*launch.measured, measuredFigures(*more));
   }
   return launch;
@@ -101,7 +101,7 @@ void addCapture(Comparison& comparison, const Input& own, const ComparisonOption
     ComparedLaunch& launch = comparison.launches.emplace_back(comparedLaunchOf(input, details));
     launch.capture = comparison.captures.size();
     launch.position = position;
-    if (capture.origin) launch.origin = Origin{.measured = countersOf(own.launches[input.index])};
+    if (capture.origin) launch.origin = Origin{.measured = countersOf(own.launchNumbered(input.index))};
   }
   comparison.captures.push_back(std::move(capture));
 }

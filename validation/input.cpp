@@ -15,7 +15,9 @@
 #include <warpsim/traces/file_layout.hpp>
 #include <warpsim/traces/trace_reader.hpp>
 #include <warpsim/validation/pairing.hpp>
+#include <warpsim/validation/profiles/metrics.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
+#include <warpsim/validation/repeats.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -68,16 +70,13 @@ traces::Capture openAnyKind(const fs::path& path, Input& input) {
         "For a profiler's file, use 'warpsim explain'",
         path.string());
   }
-  if (!capture.launches.empty()) capture.gpu = capture.launches.front().info.gpu;
+  for (size_t i = 0; i < capture.launches.size(); ++i) capture.launches[i].number = i;
   return capture;
 }
 
-/// One for each of `launches`.
-std::vector<std::optional<MeasuredLaunch>> readCounters(const fs::path& file,
-                                                        const std::vector<traces::Launch>& launches,
-                                                        Input& input) {
+void addCounters(const fs::path& file, const std::vector<traces::Launch>& launches, Input& input) {
   Profile profile = readProfile(file);
-  const Pairing pairing = pairLaunches(launches, profile.launches);
+  const Pairing pairing = pairLaunches(launches, profile.launches, input.interrupted);
   if (!pairing.message.empty()) input.notes.push_back(pairing.message);
   input.countersSource = profile.source;
   input.countersHash = profile.hash;
@@ -85,15 +84,70 @@ std::vector<std::optional<MeasuredLaunch>> readCounters(const fs::path& file,
   for (const MeasuredLaunch& launch : profile.launches) all.push_back(&launch);
   input.conditions = conditionsOf(all);
   input.countersGpu = profile.launches.front().gpu;
-  if (input.gpu.empty()) input.gpu = input.countersGpu;
-  std::vector<std::optional<MeasuredLaunch>> paired(launches.size());
-  for (size_t i = 0; i < paired.size(); ++i) {
-    if (const auto index = pairing.measuredIndex[i]) paired[i] = std::move(profile.launches[*index]);
+  for (InputLaunch& launch : input.launches) {
+    const size_t position =
+        std::ranges::lower_bound(launches, launch.number, {}, &traces::Launch::number) - launches.begin();
+    if (const auto index = pairing.measuredIndex[position])
+      launch.measured = std::move(profile.launches[*index]);
+    for (const size_t index : pairing.repeatIndexes[position])
+      launch.measuredRepeats.push_back(std::move(profile.launches[index]));
   }
-  return paired;
+}
+
+/// A capture by warpsim 0.1 holds no attributes, but its own counters name some.
+std::optional<traces::DeviceAttributes> deviceInCounters(const Input& input) {
+  for (const InputLaunch& launch : input.launches) {
+    if (!launch.measured || launch.info.gpu != input.gpu) continue;
+    const auto attribute = [&](std::string_view key) {
+      const double value = launch.measured->metric(key).value_or(0);
+      return value > 0 && value <= UINT32_MAX ? static_cast<uint32_t>(value) : 0;
+    };
+    return traces::DeviceAttributes{.architecture = launch.measured->architecture,
+                                    .sms = attribute(metric::kDeviceSms),
+                                    .l2Bytes = attribute("device__attribute_l2_cache_size")};
+  }
+  return std::nullopt;
+}
+
+/// An input replays on one GPU: that of its first selected launch. Launches from another are marked.
+void chooseGpu(Input& input) {
+  input.gpu = input.launches.front().info.gpu;
+  size_t others = 0;
+  for (InputLaunch& launch : input.launches) {
+    const traces::LaunchInfo& info = launch.info;
+    if (info.gpu == input.gpu && !input.device) input.device = info.device;
+    if (input.described || (info.gpu == input.gpu && (!info.device || info.device == input.device))) continue;
+    ++others;
+    launch.notes.push_back(
+        fmt::format("It ran on another GPU ({}) than launch {}, but both are replayed on the same one.",
+                    info.gpu, input.launches.front().number));
+  }
+  if (others == 0) return;
+  input.notes.push_back(
+      fmt::format("{} of {} launches ran on another GPU than the first ({}). Select one GPU's launches to "
+                  "replay them on it.",
+                  others, input.launches.size(), input.gpu));
+}
+
+void select(const std::vector<traces::Launch>& launches, const Selection& selection, Input& input) {
+  uint64_t numbers = 0;
+  for (const traces::Launch& launch : launches) {
+    input.hash = scramble(scramble(input.hash ^ launch.hash) ^ launch.weight);
+    numbers = std::max(numbers, launch.number + 1);
+    if (selection.contains(launch.number, launch.info.name))
+      input.launches.push_back({launch, launch.number});
+  }
+  selection.checkFound(input.path.string(), numbers, input.launches.size());
 }
 
 }  // namespace
+
+const InputLaunch& Input::launchNumbered(uint64_t number) const {
+  const auto found = std::ranges::lower_bound(launches, number, {}, &InputLaunch::index);
+  if (found == launches.end() || found->index != number)
+    fail("{}: there is no launch {}", path.string(), number);
+  return *found;
+}
 
 bool holdsTraces(const fs::path& path) {
   return fs::is_directory(path) || traces::isAccelSimInput(path) || isDescription(path) || isTraceFile(path);
@@ -101,27 +155,22 @@ bool holdsTraces(const fs::path& path) {
 
 Input openInput(const fs::path& path, const Selection& selection, const std::optional<fs::path>& counters) {
   Input input{.path = path};
-  traces::Capture capture = openAnyKind(path, input);
-  input.gpu = capture.gpu;
-  if (!capture.complete)
+  const traces::Capture capture = openAnyKind(path, input);
+  input.interrupted = !capture.complete;
+  if (input.interrupted)
     input.notes.emplace_back("The capture was interrupted; these are the launches that it finished.");
+  select(capture.launches, selection, input);
+  chooseGpu(input);
 
-  std::vector<std::optional<MeasuredLaunch>> measured(capture.launches.size());
   try {
-    if (const auto file = counters ? counters : capture.counters)
-      measured = readCounters(*file, capture.launches, input);
+    if (const auto file = counters ? counters : capture.counters) addCounters(*file, capture.launches, input);
   } catch (const Error& error) {
     if (counters) throw;
     input.notes.push_back(fmt::format("The traces are replayed without their counters: {}", error.what()));
   }
-
-  for (size_t i = 0; i < capture.launches.size(); ++i) {
-    traces::Launch& launch = capture.launches[i];
-    input.hash = scramble(scramble(input.hash ^ launch.hash) ^ launch.weight);
-    if (selection.contains(i, launch.info.name))
-      input.launches.push_back({std::move(launch), i, std::move(measured[i])});
-  }
-  selection.checkFound(path.string(), capture.launches.size(), input.launches.size());
+  if (!input.device && !counters && input.countersGpu == input.gpu) input.device = deviceInCounters(input);
+  if (input.gpu.empty()) input.gpu = input.countersGpu;
+  markUnlikeRepeats(input);
   return input;
 }
 

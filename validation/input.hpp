@@ -16,15 +16,22 @@
 namespace warpsim::validation {
 
 struct InputLaunch : traces::Launch {
-  uint64_t index = 0;  ///< Among all of the input's launches.
+  uint64_t index = 0;  ///< Its `number`, by which users select it. It is no position in Input::launches.
   std::optional<MeasuredLaunch> measured;
+  /// The counters of the `weight - 1` later launches that it stands for; empty without `measured`.
+  std::vector<MeasuredLaunch> measuredRepeats;
+  /// Why its results may mislead although its trace is right, a sentence each.
+  std::vector<std::string> notes;
 };
 
 struct Input {
   std::filesystem::path path;
-  uint64_t hash = 0;       ///< Of all its launches and their weights, selected or not.
-  std::string gpu;         ///< The one that it names; may be empty.
-  bool described = false;  ///< It is a kernel description, and no recording.
+  uint64_t hash = 0;  ///< Of all its launches and their weights, selected or not.
+  std::string gpu;    ///< The one that it names for its first selected launch; may be empty.
+  /// Of that GPU. A capture by warpsim 0.1 has only what its own counters say: no clocks and no bus.
+  std::optional<traces::DeviceAttributes> device;
+  bool interrupted = false;                        ///< It is a capture that was cut short.
+  bool described = false;                          ///< It is a kernel description, and no recording.
   std::vector<traces::DescribedSetting> settings;  ///< A description's changes to that GPU.
   std::vector<std::string> definitions;  ///< The counter definitions that a description asks to see.
   std::string countersSource;            ///< Empty without counters.
@@ -33,6 +40,9 @@ struct Input {
   Conditions conditions;
   std::vector<InputLaunch> launches;  ///< The selected ones, in order; never empty.
   std::vector<std::string> notes;     ///< Such as launches that could not be paired with counters.
+
+  /// The selected launch with this number. An Error if there is none.
+  const InputLaunch& launchNumbered(uint64_t number) const;
 };
 
 /// Whether openInput is the reader for this path; if not, it may be a profiler's file.

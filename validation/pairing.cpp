@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 
+#include <warpsim/validation/repeats.hpp>
 #include <warpsim/validation/split.hpp>
 
 namespace warpsim::validation {
@@ -16,6 +17,10 @@ namespace {
 
 /// Nsight Compute reports at least 16 registers, and 32 for a kernel that calls the driver's code.
 constexpr double kLeastReportedRegisters = 32;
+
+constexpr std::string_view kSameKernelsAdvice =
+    "Make both runs launch the same kernels: fix random seeds, let autotuners cache their choice first, or "
+    "select fewer kernels with --kernel";
 
 using SizeKey = std::array<uint64_t, 3>;
 /// A name, a grid and a block.
@@ -105,49 +110,137 @@ std::map<Key, Occurrences> group(std::span<const traces::Launch> traced,
   return groups;
 }
 
-/// Pairs one group. Gives the reason why some stay unpaired, or nothing.
-std::string pairGroup(const Occurrences& group, std::span<const traces::Launch> traced,
-                      std::span<const MeasuredLaunch> measured, Pairing& pairing) {
-  uint64_t launches = 0;
-  for (const size_t index : group.traced) launches += traced[index].weight;
-  if (launches != group.measured.size()) {
-    return fmt::format("the traced run launched it {} times in that shape, and the measured run {} times",
-                       launches, group.measured.size());
+/// One launch of the traced run.
+struct Turn {
+  uint64_t number;
+  size_t traced;  ///< The launch that is, or stands for, this one.
+};
+
+/// In launch order. Unset if the capture does not say where the repeats fell.
+std::optional<std::vector<Turn>> turnsOf(const Occurrences& group, std::span<const traces::Launch> traced) {
+  std::vector<Turn> turns;
+  for (const size_t index : group.traced) {
+    if (!traced[index].repeatsAreNumbered()) return std::nullopt;
+    turns.push_back({traced[index].number, index});
+    for (const uint64_t repeat : traced[index].repeats) turns.push_back({repeat, index});
   }
-  std::string reason;
-  for (size_t n = 0; n < group.traced.size(); ++n) {
-    const traces::Launch& launch = traced[group.traced[n]];
-    const MeasuredLaunch& partner = measured[group.measured[n]];
-    if (!agree(launch.info, partner)) return "the measured run launched another variant of it";
-    if (partner.failure.empty()) {
-      pairing.measuredIndex[group.traced[n]] = group.measured[n];
-    } else {
-      reason = "the profiler failed on it: " + partner.failure;
-    }
-    // Where the repeats of a weighted launch fall among the later ones is not recorded.
-    if (launch.weight > 1 && n + 1 < group.traced.size())
-      return "--unique kept several programs of that name and shape";
-  }
-  return reason;
+  std::ranges::stable_sort(turns, {}, &Turn::number);
+  return turns;
 }
+
+class Pairer {
+ public:
+  Pairer(std::span<const traces::Launch> traced, std::span<const MeasuredLaunch> measured, bool interrupted)
+      : traced_(traced),
+        measured_(measured),
+        groups_(group(traced, measured)),
+        partial_(interrupted || hasGaps()),
+        partners_(traced.size()) {}
+
+  Pairing pair() {
+    const bool byNumber = partial_ && std::ranges::all_of(groups_, [this](const auto& entry) {
+                            return agreesByNumber(entry.second);
+                          });
+    for (const auto& [key, group] : groups_) {
+      if (group.traced.empty()) continue;
+      if (!byNumber) {
+        pairInOrder(group);
+        continue;
+      }
+      const auto turns = turnsOf(group, traced_);
+      for (const Turn& turn : *turns) partners_[turn.traced].push_back(turn.number);
+    }
+    return result();
+  }
+
+ private:
+  bool hasGaps() const {
+    uint64_t launches = 0, last = 0;
+    for (const traces::Launch& launch : traced_) {
+      launches += launch.weight;
+      last = std::max({last, launch.number, launch.repeats.empty() ? 0 : launch.repeats.back()});
+    }
+    return last >= launches;
+  }
+
+  bool agreesByNumber(const Occurrences& group) const {
+    const auto turns = turnsOf(group, traced_);
+    return turns && std::ranges::all_of(*turns, [&](const Turn& turn) {
+             return std::ranges::binary_search(group.measured, turn.number) &&
+                    agree(traced_[turn.traced].info, measured_[turn.number]);
+           });
+  }
+
+  void pairInOrder(const Occurrences& group) {
+    uint64_t launches = 0;
+    for (const size_t index : group.traced) launches += traced_[index].weight;
+    const size_t first = group.traced.front();
+    if (launches != group.measured.size()) {
+      return explain(
+          first,
+          fmt::format("the traced run launched it {} times in that shape, and the measured run {} times",
+                      launches, group.measured.size()),
+          partial_ ? "The capture holds only some of the program's launches" : kSameKernelsAdvice);
+    }
+    std::vector<size_t> owners;
+    if (const auto turns = turnsOf(group, traced_)) {
+      for (const Turn& turn : *turns) owners.push_back(turn.traced);
+    } else {
+      owners = ownersOfUnnumberedRepeats(traced_, group.traced, measured_, group.measured);
+    }
+    if (owners.empty()) {
+      return explain(first, "several kernels have that name and shape",
+                     "The capture does not say in which order they repeated: capture the program again");
+    }
+    for (size_t n = 0; n < owners.size(); ++n) {
+      if (!agree(traced_[owners[n]].info, measured_[group.measured[n]]))
+        return explain(first, "the measured run launched another variant of it", kSameKernelsAdvice);
+    }
+    for (size_t n = 0; n < owners.size(); ++n) partners_[owners[n]].push_back(group.measured[n]);
+  }
+
+  Pairing result() {
+    Pairing pairing;
+    pairing.measuredIndex.resize(traced_.size());
+    pairing.repeatIndexes.resize(traced_.size());
+    for (size_t i = 0; i < traced_.size(); ++i) {
+      const std::vector<size_t>& partners = partners_[i];
+      const auto failed =
+          std::ranges::find_if(partners, [this](size_t index) { return !measured_[index].failure.empty(); });
+      if (failed != partners.end()) {
+        explain(i, "the profiler failed on it: " + measured_[*failed].failure, "Measure it again");
+      } else if (!partners.empty()) {
+        pairing.measuredIndex[i] = partners.front();
+        pairing.repeatIndexes[i].assign(partners.begin() + 1, partners.end());
+      }
+    }
+    if (!example_.empty()) {
+      pairing.message = fmt::format("{} of {} launches have no counters {}",
+                                    std::ranges::count(pairing.measuredIndex, std::optional<size_t>()),
+                                    traced_.size(), example_);
+    }
+    return pairing;
+  }
+
+  /// The first launch that stays unpaired is the message's example.
+  void explain(size_t launch, std::string_view reason, std::string_view advice) {
+    if (example_.empty())
+      example_ = fmt::format("({}: {}). {}", functionName(traced_[launch].info.name), reason, advice);
+  }
+
+  std::span<const traces::Launch> traced_;
+  std::span<const MeasuredLaunch> measured_;
+  std::map<Key, Occurrences> groups_;
+  bool partial_;
+  std::vector<std::vector<size_t>> partners_;  ///< For each traced launch: its own, and then its repeats'.
+  std::string example_;
+};
 
 }  // namespace
 
-Pairing pairLaunches(std::span<const traces::Launch> traced, std::span<const MeasuredLaunch> measured) {
-  Pairing pairing{std::vector<std::optional<size_t>>(traced.size())};
-  std::string example;
-  for (const auto& [key, occurrences] : group(traced, measured)) {
-    if (occurrences.traced.empty()) continue;
-    const std::string reason = pairGroup(occurrences, traced, measured, pairing);
-    if (example.empty() && !reason.empty())
-      example = fmt::format("{}: {}", functionName(std::get<0>(key)), reason);
-  }
-  if (example.empty()) return pairing;
-  pairing.message = fmt::format(
-      "{} of {} launches have no counters ({}). Make both runs launch the same kernels: fix random seeds, "
-      "let autotuners cache their choice first, or select fewer kernels with --kernel",
-      std::ranges::count(pairing.measuredIndex, std::optional<size_t>()), traced.size(), example);
-  return pairing;
+Pairing pairLaunches(std::span<const traces::Launch> traced, std::span<const MeasuredLaunch> measured,
+                     bool interrupted) {
+  return Pairer(traced, measured, interrupted).pair();
 }
 
 }  // namespace warpsim::validation

@@ -20,6 +20,7 @@ class InputReplay {
     const InputLaunch& launch = input_.launches[position];
     ReplayedLaunch replayed{.shape = scenario_.launch.applyTo(launch.info.shape),
                             .notes = launch.info.approximations};
+    replayed.notes.insert(replayed.notes.end(), launch.notes.begin(), launch.notes.end());
     try {
       traces::Trace trace = launch.open();
       // Only the opened trace knows an import's clusters.
@@ -86,9 +87,18 @@ std::optional<Figures> simulatedTotal(const Input& input, const std::vector<Repl
 std::optional<Figures> measuredTotal(const Input& input) {
   FigureTotals totals;
   for (const InputLaunch& launch : input.launches) {
-    if (!launch.measured) return std::nullopt;
-    totals.add(measuredFigures(*launch.measured), launch.weight);
+    const std::optional<Figures> figures = measuredTotal(launch);
+    if (!figures) return std::nullopt;
+    totals.add(*figures);
   }
+  return totals.total();
+}
+
+std::optional<Figures> measuredTotal(const InputLaunch& launch) {
+  if (!launch.measured) return std::nullopt;
+  FigureTotals totals;
+  totals.add(measuredFigures(*launch.measured));
+  for (const MeasuredLaunch& repeat : launch.measuredRepeats) totals.add(measuredFigures(repeat));
   return totals.total();
 }
 

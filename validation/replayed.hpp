@@ -51,8 +51,10 @@ struct ReplayOptions {
 std::vector<ReplayedLaunch> replayAll(const Input& input, const Scenario& scenario,
                                       const ReplayOptions& options = {});
 
-/// Weighted by the launches that each stands for. Unset if any launch failed, or lacks counters.
+/// Weighted by the launches that each stands for. Unset if any launch failed.
 std::optional<Figures> simulatedTotal(const Input& input, const std::vector<ReplayedLaunch>& replayed);
+/// The sum of every measured launch, repeats included. Unset if any launch lacks counters.
 std::optional<Figures> measuredTotal(const Input& input);
+std::optional<Figures> measuredTotal(const InputLaunch& launch);
 
 }  // namespace warpsim::validation

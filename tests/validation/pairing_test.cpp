@@ -50,7 +50,7 @@ TEST_CASE("A kernel that ran a different number of times is not paired, and the 
 TEST_CASE("A weighted launch is paired with its first occurrence") {
   const std::vector rows(3, measured("a()"));
   CHECK(pair({traced("a()", 1, 3)}, rows).measuredIndex == Indices{0});
-  CHECK(pair({traced("a()", 1, 2), traced("a()")}, rows).measuredIndex == Indices{0, kNone});
+  CHECK(pair({traced("a()", 1, 3)}, rows).repeatIndexes.front() == std::vector<size_t>{1, 2});
 }
 
 TEST_CASE("Grids of equally many blocks are told apart where the profiler gives their dimensions") {
