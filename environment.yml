@@ -18,5 +18,6 @@ dependencies:
   - zlib
   - libiconv
   - xxhash
+  - libsqlite
   - catch2
   - graphviz

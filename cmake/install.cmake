@@ -41,5 +41,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkgconf, libfmt-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzstd-dev, liblz4-dev, liblzma-dev, zlib1g-dev, libxxhash-dev")
+    "pkgconf, libfmt-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzstd-dev, liblz4-dev, liblzma-dev, zlib1g-dev, \
+libxxhash-dev, libsqlite3-dev")
 include(CPack)
