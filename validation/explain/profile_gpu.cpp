@@ -144,6 +144,7 @@ uint32_t smCountOf(const arch::Gpu& gpu, const SmRange& sms, ProfileGpu& result)
   const auto count =
       static_cast<uint32_t>(sms.isNarrow() ? middle : std::clamp<double>(gpu.chip.sms, sms.least, sms.most));
   if (sms.least != sms.most) {
+    result.smsAreGuessed = true;
     const std::string bounds =
         sms.most < kMostSms ? fmt::format(", and its waves allow {} to {}", sms.least, sms.most) : "";
     result.missing.push_back(

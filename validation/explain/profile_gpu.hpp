@@ -17,6 +17,9 @@ struct ProfileGpu {
   std::shared_ptr<const arch::Gpu> gpu;  ///< Null if it cannot be told.
   std::vector<std::string> notes;        ///< What was derived.
   std::vector<std::string> missing;
+  /// Neither the file, nor a product that it names, nor the caller fixes the SM count. No verdict may rest on
+  /// it.
+  bool smsAreGuessed = false;
 };
 
 /// For launches on one device. `given` is --gpu, and the settings are applied last.

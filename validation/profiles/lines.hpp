@@ -20,6 +20,10 @@ class Lines {
   bool next();
   std::string_view text() const { return line_; }
   size_t number() const { return number_; }
+  /// Whether only blanks follow this line.
+  bool isLast() const { return rest_.find_first_not_of(" \t\r\n") == std::string_view::npos; }
+  /// False where the text stops in this line, as a file that was cut short does.
+  bool isEnded() const { return rest_.data() != line_.data() + line_.size(); }
 
  private:
   std::string_view rest_;

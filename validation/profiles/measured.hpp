@@ -45,6 +45,9 @@ struct MeasuredLaunch {
   uint64_t calls = 1;   ///< The launches that a row of a summary is the mean of.
   std::string failure;  ///< Why the profiler has no figures for it; empty if it has.
   std::vector<MeasuredInstruction> instructions;
+  /// Nsight Compute's ID column, which counts the profiled launches from 0. A gap shows that rows were
+  /// removed.
+  std::optional<uint64_t> id;
 
   std::optional<double> metric(std::string_view key) const {
     const auto found = metrics.find(key);

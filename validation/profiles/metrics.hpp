@@ -54,6 +54,7 @@ inline constexpr Key kBarriers = "launch__barrier_count";
 inline constexpr Key kWaves = "launch__waves_per_multiprocessor";
 inline constexpr Key kSms = "launch__sm_count";
 inline constexpr Key kDeviceSms = "device__attribute_multiprocessor_count";
+inline constexpr Key kDeviceClockKhz = "device__attribute_clock_rate";  ///< The SMs' highest.
 inline constexpr Key kMajor = "device__attribute_compute_capability_major";
 inline constexpr Key kMinor = "device__attribute_compute_capability_minor";
 inline constexpr Key kLimitBlocks = "launch__occupancy_limit_blocks";
@@ -68,6 +69,8 @@ inline constexpr Key kFormulaOccupancyPct = "kineto__estimated_occupancy_pct";
 inline constexpr Key kSharedRounding = "file__shared_mem_rounding";
 /// Set where the file gives shared memory with no unit, and it was taken as bytes.
 inline constexpr Key kSharedWithoutUnit = "file__shared_mem_without_unit";
+/// Set where the launch had only some of the GPU's SMs, as in a green context, and the file omits how many.
+inline constexpr Key kOnSomeSms = "file__on_some_sms";
 
 /// A stall reason's key is this, the reason, and kStallSuffix. Only their proportions mean anything.
 inline constexpr Key kStallPrefix = "smsp__average_warps_issue_stalled_";

@@ -15,7 +15,7 @@ struct Profile {
   std::string source;                    ///< The file that it came from.
   std::string form;                      ///< "Nsight Compute raw CSV".
   uint64_t hash = 0;                     ///< Of the file's bytes.
-  std::vector<MeasuredLaunch> launches;  ///< In the file's order; never empty.
+  std::vector<MeasuredLaunch> launches;  ///< In the order in which they ran; never empty.
   std::vector<std::string> notes;        ///< Errors that the profiler printed, and rows that were left out.
 };
 
@@ -23,7 +23,7 @@ struct Profile {
 /// Throws an Error that says what the file lacks.
 Profile readProfile(const std::filesystem::path& path);
 
-/// The same from memory, for every form but .ncu-rep. `source` names the bytes in messages.
+/// The same from memory, for every form but .ncu-rep and .nsys-rep. `source` names the bytes in messages.
 Profile parseProfile(std::string_view bytes, const std::string& source);
 
 /// Files that describe the same launches, such as nvprof's metrics and its GPU trace, become one.
