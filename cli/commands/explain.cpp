@@ -9,6 +9,7 @@
 #include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
+#include <warpsim/cli/typed_figures.hpp>
 #include <warpsim/cli/views/explain/explain_report.hpp>
 #include <warpsim/cli/views/explain/pictures.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
@@ -55,6 +56,7 @@ void addProfile(ExplainReport& report, const Arguments& arguments, const Profile
 ExplainReport reportOn(const Arguments& arguments, Recordings& recordings) {
   ExplainReport report;
   std::vector<Profile> profiles;
+  if (std::optional<Profile> typed = typedProfile(arguments)) profiles.push_back(std::move(*typed));
   for (const std::string& path : arguments.operands) {
     if (path != "-" && validation::holdsTraces(path)) {
       addTraces(report, arguments, path, recordings);
@@ -110,7 +112,7 @@ int explain(const Arguments& arguments) {
 }  // namespace
 
 Command explainCommand() {
-  return {
+  Command command{
       .name = "explain",
       .summary = "say why occupancy reads what it does, whether it matters, and what to change",
       .description =
@@ -120,8 +122,9 @@ Command explainCommand() {
           "when both are given.\n"
           "The step from theoretical to achieved occupancy is split into causes that add up to it. From a "
           "trace they are simulated; from a profile they are inferred, and --gpu and --set say what it was "
-          "taken on.",
-      .operands = {"INPUT...", 1, Operands::kAny},
+          "taken on.\n"
+          "With no INPUT, --achieved and the options after it give the figures that you have.",
+      .operands = {"[INPUT]...", 0, Operands::kAny},
       .options = {kGpuOption,
                   kSetOption,
                   kKernelOption,
@@ -140,9 +143,12 @@ Command explainCommand() {
                    {"warpsim explain run1 --kernel softmax --html why.html",
                     "Explain a captured kernel, with pictures."},
                    {"warpsim explain metrics.csv trace.csv --gpu p100",
-                    "Join nvprof's counters with its GPU trace."}},
+                    "Join nvprof's counters with its GPU trace."},
+                   {"warpsim explain --theoretical 100 --achieved 70", "Ask what follows from two figures."}},
       .run = explain,
   };
+  command.options.insert(command.options.end(), kFigureOptions.begin(), kFigureOptions.end());
+  return command;
 }
 
 }  // namespace warpsim::cli

@@ -45,7 +45,7 @@ TEST_CASE_METHOD(ExplainSandbox,
   REQUIRE(outcome.status == 0);
   CHECK(outcome.out.find("waits for its blocks") < outcome.out.find("block launch rate"));
   CHECK_THAT(outcome.out,
-             containsText("inferred") && containsText("256 threads") && containsText("(estimate)"));
+             containsText("inferred") && containsText("256 threads") && !containsText("less time"));
 
   const json kernel = kernels("ncu.txt").at(0);
   CHECK(kernel.at("blocks_per_sm") == 32);

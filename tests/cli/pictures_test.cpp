@@ -7,6 +7,7 @@
 #include <warpsim/cli/views/explain/pictures.hpp>
 #include <warpsim/sim/replay.hpp>
 #include <warpsim/traces/sass.hpp>
+#include <warpsim/validation/explain/launch_groups.hpp>
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"
@@ -129,12 +130,12 @@ TEST_CASE("A page stays small for a large launch, and for many") {
   CHECK(pageOf(many).size() < 1'000'000);
 }
 
-TEST_CASE("Of many launches, the longest of each kernel and shape is pictured") {
+TEST_CASE("Of many launches, a typical one of each kernel and shape is pictured") {
   std::vector<Explanation> many(100, sample(1));
   many[77].durationNs = 2000;
   many[5] = sample(2);
   many[5].durationNs = 10;
-  CHECK(cli::picturedLaunches(many) == std::vector<size_t>{77, 5});
+  CHECK(picturedLaunches(many) == std::vector<size_t>{0, 5});
 }
 
 TEST_CASE("The page's table marks a figure that was not measured, and names each row's input") {

@@ -8,78 +8,80 @@
 
 #include <warpsim/arch/staircase.hpp>
 #include <warpsim/base/quantities.hpp>
-#include <warpsim/validation/explain/estimate.hpp>
 
 namespace warpsim::validation {
 namespace {
 
 constexpr double kWorthAdvicePoints = 5;
 constexpr uint32_t kUsualBlockThreads = 256;
-constexpr uint32_t kWorkPerThread = 4;
-constexpr double kUnknownChangePct = -2;  ///< Where advice without a figure ranks.
+constexpr uint32_t kSeveralWaves = 4;
+/// A grid that exceeds whole waves by no more than this share is replayed without its last blocks.
+constexpr double kMostBlocksLeftOut = 0.02;
 
-Dim3 gridOf(double blocks) {
-  return {static_cast<uint32_t>(std::clamp<double>(std::ceil(blocks), 1, INT32_MAX))};
-}
+bool cutsOverAQuarter(uint64_t before, uint64_t after) { return after * 4 < before * 3; }
 
 class Adviser {
  public:
-  explicit Adviser(const Facts& facts)
-      : facts_(facts), shape_(facts.shape), threads_(static_cast<uint32_t>(shape_.block.count())) {}
+  Adviser(const Facts& facts, const Verdict& verdict)
+      : facts_(facts),
+        shape_(facts.shape),
+        threads_(static_cast<uint32_t>(shape_.block.count())),
+        // A matrix product needs no more warps on an SM, but can still lose to idle SMs and partial waves.
+        mayGain_(!isMostlyOverhead(facts) && !facts.isSaturated() && !(facts.achievedPct > 100) &&
+                 (verdict.matters != Matters::No || isBuiltForFewBlocks(facts))) {}
+
+  std::vector<Advice> forAuthor() {
+    onResources();
+    onBlockSize();
+    if (!shape_.cooperative && shape_.cluster.count() == 1) onGrid();
+    return take();
+  }
+
+  std::vector<Advice> forCaller(const Library& library) {
+    if (library.communicates) return {};
+    if (isMostlyOverhead(facts_) || (mayGain_ && underfillsTheChip())) {
+      advice_.push_back(advised("batch", "batch several calls into one, or give each call more work", shape_,
+                                "if the program has more such work at hand"));
+    }
+    if (losesToPartialWave()) {
+      suggest("problem_size", fmt::format("choose sizes or a batch whose grid is whole waves, of {} each",
+                                          counted(facts_.blocksPerWave, "block")));
+    }
+    if (!library.tuning.empty() && (underfillsTheChip() || losesToPartialWave() || hasShortBlocks()))
+      suggest("library_tuning", std::string(library.tuning));
+    return take();
+  }
+
+ private:
+  std::vector<Advice> take() { return std::move(advice_); }
+
+  /// The points of the causes follow from the SM count, and mean nothing where that is a guess.
+  bool loses(CauseId cause) const {
+    return !facts_.smsAreGuessed && -facts_.points[cause] >= kWorthAdvicePoints;
+  }
+  bool losesMostTo(CauseId cause) const { return loses(cause) && facts_.points.largest() == cause; }
+  bool losesToLaunchRate() const { return loses(CauseId::LaunchRate) && isBoundByLaunchRate(facts_); }
+  bool losesToPartialWave() const { return loses(CauseId::Tail) && hasPartialWave(facts_); }
+  bool hasShortBlocks() const { return loses(CauseId::Turnover) || losesToLaunchRate(); }
+  bool underfillsTheChip() const {
+    return leavesSmsIdle(facts_) || (loses(CauseId::SmallGrid) && facts_.waves() <= 0.75);
+  }
 
   void onResources() {
-    const bool roomWouldBeUsed = facts_.blocks() > static_cast<double>(facts_.blocksPerWave);
+    const bool roomWouldBeUsed = facts_.blocks() > static_cast<double>(facts_.blocksPerWave) &&
+                                 (facts_.hasTrace() || !losesToLaunchRate());
     if (!facts_.hasResources || !roomWouldBeUsed ||
         facts_.blocksPerSm != facts_.occupancy.capacity.blocksPerSm)
       return;
     for (const arch::Gain& gain : arch::smallestGains(*facts_.gpu, shape_)) {
-      const bool anotherDesign = gain.shape.registers * 4 < shape_.registers * 3 ||
-                                 gain.shape.sharedBytes() * 4 < shape_.sharedBytes() * 3;
-      if (gain.shape.block != shape_.block || (anotherDesign && isBuiltForFewBlocks(facts_))) continue;
-      onGain(gain);
+      const bool wouldSpill = cutsOverAQuarter(shape_.registers, gain.shape.registers) ||
+                              (gain.shape.registers < shape_.registers && facts_.usesLocalMemory);
+      const bool anotherDesign =
+          isBuiltForFewBlocks(facts_) &&
+          (!facts_.hasTrace() || cutsOverAQuarter(shape_.sharedBytes(), gain.shape.sharedBytes()));
+      if (gain.shape.block == shape_.block && !wouldSpill && !anotherDesign) onGain(gain);
     }
   }
-
-  void onBlockSize() {
-    if (shape_.cluster.count() > 1 || isBuiltForFewBlocks(facts_)) return;
-    const bool tooSmall =
-        facts_.binds(arch::Limit::Blocks) || (loses(CauseId::LaunchRate) && isBoundByLaunchRate(facts_));
-    const bool tooLarge =
-        facts_.binds(arch::Limit::Warps) && (facts_.theoreticalPct < 90 || loses(CauseId::Turnover));
-    if (facts_.waves() > 1 &&
-        ((tooSmall && threads_ < kUsualBlockThreads) || (tooLarge && threads_ > kUsualBlockThreads))) {
-      resize(kUsualBlockThreads);
-    } else if (facts_.busySms() * 2 <= facts_.gpu->chip.sms && threads_ >= 4 * kWarpSize) {
-      suggest("block_size", facts_.fromTriton ? "use smaller tiles and fewer num_warps, to reach more SMs"
-                                              : "use smaller blocks, to reach more SMs");
-    } else if (loses(CauseId::WarpImbalance) && facts_.points.largest() == CauseId::WarpImbalance) {
-      suggest("even_work", "even out the work of a block's warps, or use smaller blocks");
-    }
-  }
-
-  void onGrid() {
-    if (shape_.cooperative || shape_.cluster.count() > 1) return;
-    const auto wave = static_cast<double>(facts_.blocksPerWave);
-    const bool shortBlocks =
-        loses(CauseId::Turnover) || (loses(CauseId::LaunchRate) && isBoundByLaunchRate(facts_));
-    if (shortBlocks && facts_.waves() >= kWorkPerThread && threads_ >= 4 * kWarpSize) {
-      regrid(facts_.blocks() / kWorkPerThread,
-             fmt::format("give each {} {} times the work", facts_.fromTriton ? "program" : "thread",
-                         kWorkPerThread));
-    } else if (loses(CauseId::SmallGrid) && facts_.waves() <= 0.75) {
-      regrid(wave, "split the work more finely");
-    } else if (loses(CauseId::Tail) && hasPartialWave(facts_)) {
-      regrid(std::floor(facts_.waves()) * wave, "deal the work evenly to whole waves");
-    } else if (loses(CauseId::Tail) && facts_.points.largest() == CauseId::Tail) {
-      suggest("even_work",
-              "even out the blocks' work, split it into more blocks, or start the longest first");
-    }
-  }
-
-  std::vector<Advice> take() { return std::move(advice_); }
-
- private:
-  bool loses(CauseId cause) const { return -facts_.points[cause] >= kWorthAdvicePoints; }
 
   void onGain(const arch::Gain& gain) {
     const std::string change = "use " + gain.change;
@@ -87,12 +89,15 @@ class Adviser {
     const char* sharedHint =
         lessShared && facts_.fromTriton ? ", by a lower num_stages or smaller tiles" : "";
     if (gain.shape.registers < shape_.registers) {
-      add("registers", change + registerHint(gain) + sharedHint, gain.shape,
-          "if the compiler need not spill");
+      tryOut(advised("registers", change + registerHint(gain) + sharedHint, gain.shape,
+                     "if the compiler need not spill"));
     } else if (lessShared) {
-      add("shared_memory", change + sharedHint, gain.shape, "if the kernel does the same work with less");
+      tryOut(advised("shared_memory", change + sharedHint, gain.shape,
+                     "if the kernel does the same work with less"));
+    } else if (gain.shape.barriers < shape_.barriers) {
+      suggest(advised("barriers", change, gain.shape));
     } else {
-      add(gain.shape.barriers < shape_.barriers ? "barriers" : "carveout", change, gain.shape, "");
+      tryOut(advised("carveout", change, gain.shape));
     }
   }
 
@@ -102,76 +107,122 @@ class Adviser {
     return fmt::format(", by __launch_bounds__({}, {})", threads_, gain.occupancy.capacity.blocksPerSm);
   }
 
+  void onBlockSize() {
+    if (shape_.cluster.count() > 1 || isBuiltForFewBlocks(facts_)) return;
+    const bool tooSmall = facts_.binds(arch::Limit::Blocks) || losesToLaunchRate();
+    const bool tooLarge =
+        facts_.binds(arch::Limit::Warps) && (facts_.theoreticalPct < 90 || loses(CauseId::Turnover));
+    if (facts_.waves() > 1 &&
+        ((tooSmall && threads_ < kUsualBlockThreads) || (tooLarge && threads_ > kUsualBlockThreads))) {
+      resize(kUsualBlockThreads);
+    } else if (crowdsFewSms()) {
+      suggest("block_size",
+              facts_.fromTriton ? "use smaller tiles and fewer num_warps, to reach more SMs"
+                                : "deal the same threads to smaller blocks, to reach more SMs",
+              "if a block's threads need not work together");
+    } else if (losesMostTo(CauseId::WarpImbalance)) {
+      suggest("even_work", "even out the work of a block's warps, or use smaller blocks");
+    }
+  }
+
+  /// Spreading the same threads over idle SMs helps only where the SMs that they share now are busy.
+  bool crowdsFewSms() const {
+    if (!leavesSmsIdle(facts_) || !facts_.busiest || threads_ < 4 * kWarpSize || isBrief(facts_))
+      return false;
+    const double spread = facts_.gpu->chip.sms / facts_.busySms();
+    return spread >= 2 && facts_.busiest->pct * spread >= kLatencyBoundPct;
+  }
+
   /// The same threads, and the same shared memory for each, in blocks of another size.
   void resize(uint32_t threads) {
     const double ratio = static_cast<double>(threads) / threads_;
     Shape shape = shape_;
     shape.block = {threads};
-    shape.grid = gridOf(facts_.blocks() / ratio);
+    shape.grid = {static_cast<uint32_t>(std::min<double>(std::ceil(facts_.blocks() / ratio), INT32_MAX))};
     shape.staticShared = 0;
     shape.dynamicShared =
         static_cast<uint32_t>(std::min(std::ceil(static_cast<double>(shape_.sharedBytes()) * ratio), 1e9));
-    add("block_size",
-        facts_.fromTriton
-            ? fmt::format("use num_warps={}, with the tile scaled to match", threads / kWarpSize)
-            : fmt::format("use blocks of {} threads", threads),
-        shape, shape_.sharedBytes() > 0 ? "if its access patterns stay the same" : "");
+    if (!arch::calculateOccupancy(*facts_.gpu, shape).refusal.empty()) return;
+    suggest(advised("block_size",
+                    facts_.fromTriton
+                        ? fmt::format("use num_warps={}, with the tile scaled to match", threads / kWarpSize)
+                        : fmt::format("use blocks of {} threads", threads),
+                    shape, shape_.sharedBytes() > 0 ? "if its access patterns stay the same" : ""));
   }
 
-  void regrid(double blocks, const std::string& how) {
-    Shape shape = shape_;
-    shape.grid = gridOf(blocks);
-    add("grid", fmt::format("{}, in {}", how, counted(shape.grid.x, "block")), shape, "");
-  }
-
-  /// Without a figure, so it must be left out where no change could save time.
-  void suggest(const char* id, const char* change) {
-    if (facts_.isSaturated()) return;
-    advice_.push_back({.id = id,
-                       .change = change,
-                       .shape = shape_,
-                       .theoreticalPct = facts_.pctOfBlocks(facts_.blocksPerSm)});
-  }
-
-  void add(const char* id, std::string change, const Shape& shape, std::string caveat) {
-    const arch::Occupancy occupancy = arch::calculateOccupancy(*facts_.gpu, shape);
-    if (!occupancy.refusal.empty()) return;
-    const Estimate estimate = estimateUnder(facts_, shape, occupancy);
-    if (estimate.timeChangePct && !facts_.knowsAllUnits) {
-      caveat +=
-          fmt::format("{}if memory and arithmetic have that much to spare", caveat.empty() ? "" : ", and ");
+  void onGrid() {
+    if (hasShortBlocks() && facts_.waves() >= kSeveralWaves && threads_ >= 4 * kWarpSize) {
+      suggest("grid", fmt::format("give each {} more work, in fewer blocks",
+                                  facts_.fromTriton ? "program" : "thread"));
+    } else if (underfillsTheChip()) {
+      // A lone block is often serial by nature, and a brief launch has little to divide.
+      if (facts_.blocks() > 1 && facts_.spanCycles() && !isBrief(facts_))
+        suggest("grid", "launch more blocks",
+                "if a thread's work can be divided, which the input does not show");
+    } else if (losesToPartialWave()) {
+      onPartialWave();
+    } else if (losesMostTo(CauseId::Tail)) {
+      suggest("even_work", "even out the blocks' work, or start the longest first");
     }
-    advice_.push_back({id, std::move(change), shape, occupancy.theoreticalPct, estimate.achievedPct,
-                       estimate.timeChangePct, false, std::move(caveat)});
+  }
+
+  void onPartialWave() {
+    const uint64_t whole = shape_.grid.count() / facts_.blocksPerWave * facts_.blocksPerWave;
+    if (static_cast<double>(whole) < facts_.blocks() * (1 - kMostBlocksLeftOut) || whole > INT32_MAX) {
+      return suggest(
+          "grid",
+          fmt::format("size the grid to whole waves, of {} each", counted(facts_.blocksPerWave, "block")),
+          "if the work can be dealt evenly to them");
+    }
+    Shape shape = shape_;
+    shape.grid = {static_cast<uint32_t>(whole)};
+    tryOut(advised("grid", fmt::format("size the grid to whole waves, {}", counted(whole, "block")), shape,
+                   fmt::format("if the work of the {} beyond can be left out or spread evenly",
+                               counted(shape_.grid.count() - whole, "block"))));
+  }
+
+  Advice advised(const char* id, std::string change, const Shape& shape, std::string caveat = "") const {
+    return {.id = id,
+            .change = std::move(change),
+            .shape = shape,
+            .theoreticalPct = shape == shape_ ? facts_.pctOfBlocks(facts_.blocksPerSm)
+                                              : arch::calculateOccupancy(*facts_.gpu, shape).theoreticalPct,
+            .caveat = std::move(caveat)};
+  }
+
+  /// For a change under which the same trace can be replayed, if there is one.
+  void tryOut(Advice advice) {
+    if (!facts_.hasTrace()) return suggest(std::move(advice));
+    advice.replayable = true;
+    advice_.push_back(std::move(advice));
+  }
+
+  /// A direction, which no replay will correct: so it is left out where no change could save time.
+  void suggest(Advice advice) {
+    if (!mayGain_) return;
+    if (!facts_.knowsAllUnits) {
+      advice.caveat += advice.caveat.empty() ? "" : ", and ";
+      advice.caveat += "if memory and arithmetic have room to spare";
+    }
+    advice_.push_back(std::move(advice));
+  }
+
+  void suggest(const char* id, std::string change, std::string caveat = "") {
+    suggest(advised(id, std::move(change), shape_, std::move(caveat)));
   }
 
   const Facts& facts_;
   const Shape& shape_;
   uint32_t threads_;
+  bool mayGain_;
   std::vector<Advice> advice_;
 };
 
 }  // namespace
 
-std::vector<Advice> estimatedAdvice(const Facts& facts) {
-  Adviser adviser(facts);
-  adviser.onResources();
-  if (!isMostlyOverhead(facts)) {
-    adviser.onBlockSize();
-    adviser.onGrid();
-  }
-  std::vector<Advice> advice = adviser.take();
-  rankAdvice(advice);
-  return advice;
-}
-
-bool keepsTheWork(const Advice& advice) {
-  return advice.id == "registers" || advice.id == "shared_memory" || advice.id == "carveout";
-}
-
-void rankAdvice(std::vector<Advice>& advice) {
-  std::ranges::stable_sort(advice, {},
-                           [](const Advice& one) { return one.timeChangePct.value_or(kUnknownChangePct); });
+std::vector<Advice> adviceFor(const Facts& facts, const Verdict& verdict) {
+  Adviser adviser(facts, verdict);
+  return facts.library != nullptr ? adviser.forCaller(*facts.library) : adviser.forAuthor();
 }
 
 }  // namespace warpsim::validation

@@ -1,20 +1,13 @@
-// What to change, and what it would do to occupancy and to time.
+// What to change. Only a replay says what a change would gain (changed_replays.cpp); this gives directions.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include <warpsim/validation/explain/facts.hpp>
 
 namespace warpsim::validation {
 
-/// Best first. Needs a ceiling.
-std::vector<Advice> estimatedAdvice(const Facts& facts);
-
-/// Whether the same trace can be replayed under this advice's shape.
-bool keepsTheWork(const Advice& advice);
-
-/// By the time that each saves; those that do not say come after those that save some.
-void rankAdvice(std::vector<Advice>& advice);
+/// Needs a ceiling. Where the verdict leaves nothing to gain, only advice that a replay can test is given.
+std::vector<Advice> adviceFor(const Facts& facts, const Verdict& verdict);
 
 }  // namespace warpsim::validation

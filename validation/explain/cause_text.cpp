@@ -30,9 +30,14 @@ std::string tailText(const Facts& facts) {
   if (!hasPartialWave(facts)) {
     return "the last blocks end at different times, with none left to follow them";
   }
+  const uint64_t beyond = facts.shape.grid.count() % facts.blocksPerWave;
+  if (beyond * 20 < facts.blocksPerWave) {
+    return fmt::format("after {} of {} blocks, the last wave has only {}",
+                       counted(static_cast<uint64_t>(waves), "full wave"),
+                       grouped(static_cast<double>(facts.blocksPerWave)), beyond);
+  }
   return fmt::format("the grid is {:.2f} waves of {} blocks, so the last wave runs {:.0f}% full", waves,
-                     grouped(static_cast<double>(facts.blocksPerWave)),
-                     std::max(1.0, 100 * (waves - std::floor(waves))));
+                     grouped(static_cast<double>(facts.blocksPerWave)), 100 * (waves - std::floor(waves)));
 }
 
 std::string launchRateText(const Facts& facts) {
@@ -40,7 +45,8 @@ std::string launchRateText(const Facts& facts) {
   if (!isBoundByLaunchRate(facts)) {
     return "the first blocks start one after another, and SMs take time to fill";
   }
-  return fmt::format("blocks end faster than the chip can start new ones, {} {:.2g} a cycle",
+  return fmt::format("blocks {}end faster than the chip can start new ones, {} {:.2g} a cycle",
+                     facts.points.largest() == CauseId::LaunchRate ? "" : "at times ",
                      hedgeFor(facts, "dispatch.blocks_per_cycle"), rate);
 }
 

@@ -69,7 +69,8 @@ class CeilingCheck {
       note("register_rounding", "{} registers a thread are charged as {}, so an SM holds {} and not {}.",
            shape_.registers, charged / warps_ / kWarpSize, counted(blocks_, "block"), plain);
     }
-    if (*facts_.theoreticalPct <= 50 && !facts_.multipliesMatrices && !facts_.fromTriton) {
+    if (*facts_.theoreticalPct <= 50 && !facts_.multipliesMatrices && !facts_.fromTriton &&
+        facts_.library == nullptr) {
       note("launch_bounds",
            "The compiler took {} registers. Unless __launch_bounds__ names the blocks wanted per SM, it does "
            "not aim for any.",
@@ -113,7 +114,7 @@ class CeilingCheck {
           shape_.cluster.count(), facts_.blocksPerWave, slots);
     }
     const uint32_t ours = facts_.occupancy.capacity.blocksPerSm;
-    const bool readsOneBlock = facts_.achievedPct && facts_.waves() >= 2 &&
+    const bool readsOneBlock = facts_.knownAchievedPct() && facts_.waves() >= 2 &&
                                std::abs(*facts_.achievedPct / facts_.pctOfBlocks(1) - 1) < 0.03;
     if (facts_.gpu->architecture / 10 == 12 && facts_.hasResources && ours > 2 &&
         (blocks_ == 1 || readsOneBlock)) {

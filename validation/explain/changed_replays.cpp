@@ -1,15 +1,17 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cmath>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/parallel.hpp>
-#include <warpsim/validation/explain/advice.hpp>
 #include <warpsim/validation/explain/explain.hpp>
 
 namespace warpsim::validation {
 namespace {
+
+constexpr double kUnknownChangePct = -2;  ///< Where advice without a figure ranks.
 
 struct Trial {
   Explanation* of = nullptr;
@@ -24,7 +26,7 @@ std::vector<Trial> trialsOf(std::vector<Explanation>& explanations) {
     if (!explanation.replay) continue;
     if (explanation.crowded) trials.push_back({&explanation});
     for (Advice& advice : explanation.advice) {
-      if (keepsTheWork(advice)) trials.push_back({&explanation, &advice});
+      if (advice.replayable) trials.push_back({&explanation, &advice});
     }
   }
   return trials;
@@ -48,6 +50,16 @@ Aside earlyReleaseAside(double gain, double timeChangePct) {
                       std::abs(gain), gain < 0 ? "higher" : "lower", time)};
 }
 
+/// A smaller grid is replayed without its last blocks, which is fair only if those are no heavier than the
+/// rest.
+bool keepsItsShareOfTheWork(const Trial& trial) {
+  constexpr double kMostAboveMean = 1.25;
+  const double blocksLeftOut = 1 - static_cast<double>(trial.advice->shape.grid.count()) /
+                                       static_cast<double>(trial.of->shape->grid.count());
+  const double workLeftOut = 1 - *trial.figures->warpInstructions / *trial.of->simulated->warpInstructions;
+  return blocksLeftOut == 0 || workLeftOut <= kMostAboveMean * blocksLeftOut;
+}
+
 void record(const Trial& trial) {
   if (!trial.figures) {
     trial.of->notes.push_back("a change could not be replayed: " + trial.failure);
@@ -61,9 +73,12 @@ void record(const Trial& trial) {
         earlyReleaseAside(*before.achievedOccupancyPct - *after.achievedOccupancyPct, timeChangePct));
     return;
   }
+  if (!keepsItsShareOfTheWork(trial)) return;
   trial.advice->achievedPct = after.achievedOccupancyPct;
   trial.advice->timeChangePct = timeChangePct;
   trial.advice->checked = true;
+  trial.advice->caveat += trial.advice->caveat.empty() ? "" : "; ";
+  trial.advice->caveat += "such gains were not scored against hardware";
 }
 
 }  // namespace
@@ -85,7 +100,11 @@ void replayChanges(std::vector<Explanation>& explanations, unsigned jobs,
     }
   });
   for (const Trial& trial : trials) record(trial);
-  for (Explanation& explanation : explanations) rankAdvice(explanation.advice);
+  for (Explanation& explanation : explanations) {
+    std::erase_if(explanation.advice, [](const Advice& one) { return one.replayable && !one.checked; });
+    std::ranges::stable_sort(explanation.advice, {},
+                             [](const Advice& one) { return one.timeChangePct.value_or(kUnknownChangePct); });
+  }
 }
 
 }  // namespace warpsim::validation

@@ -17,10 +17,13 @@ namespace warpsim::validation {
 std::vector<Explanation> explainTraces(const Input& input, const Scenario& scenario,
                                        ReplayOptions options = {});
 
-/// Replays the traces again: under each advice that keeps the work, whose estimate that replaces, and without
-/// early release where blocks crowded. Explanations without a trace stay as they are.
+/// Replays the traces again: under each replayable advice, which gets the replay's figures or is dropped, and
+/// without early release where blocks crowded. Explanations without a trace stay as they are.
 void replayChanges(std::vector<Explanation>& explanations, unsigned jobs = 0,
                    const std::function<void(double share)>& progress = {});
+
+/// The `form` of a Profile whose figures a user typed, and no profiler wrote.
+inline constexpr std::string_view kTypedForm = "typed figures";
 
 struct ProfileOptions {
   std::optional<std::string> gpu;  ///< The one that the profile was taken on; unset, the file decides.

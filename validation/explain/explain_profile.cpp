@@ -10,11 +10,13 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/parallel.hpp>
-#include <warpsim/validation/explain/detail_keeper.hpp>
+#include <warpsim/base/quantities.hpp>
 #include <warpsim/validation/explain/explain.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
 #include <warpsim/validation/explain/inference.hpp>
 #include <warpsim/validation/explain/judgement.hpp>
+#include <warpsim/validation/explain/launch_groups.hpp>
+#include <warpsim/validation/explain/missing.hpp>
 #include <warpsim/validation/explain/profile_gpu.hpp>
 #include <warpsim/validation/explain/rebuilt_warps.hpp>
 #include <warpsim/validation/explain/stalls.hpp>
@@ -25,6 +27,9 @@ namespace {
 
 constexpr std::string_view kCaptureCommand = "warpsim capture -o run1 -- PROGRAM && warpsim explain run1";
 constexpr uint64_t kRebuiltWarps = 1024;
+constexpr double kMostBlocksPerSm = 1024;
+/// With fewer samples than this, a share of 50% is uncertain by more than 10 points.
+constexpr uint64_t kLeastSamples = 100;
 
 /// The source page's warps, replayed on a miniature of the launch.
 std::optional<CausePoints> replayRebuilt(const Facts& facts, const SourcePage& page) {
@@ -46,20 +51,19 @@ Undecided undecidedBetween(const std::vector<CauseId>& rivals) {
           std::string(kCaptureCommand)};
 }
 
-std::string counterCommand(Profiler profiler) {
-  return profiler == Profiler::Nvprof
-             ? "nvprof --print-gpu-trace --csv --metrics achieved_occupancy,sm_efficiency PROGRAM"
-             : "ncu PROGRAM | warpsim explain -";
-}
-
 class ProfileExplainer {
  public:
-  ProfileExplainer(const MeasuredLaunch& launch, const ProfileGpu& device, DurationInferences& byDuration,
-                   Explanation& explanation)
+  ProfileExplainer(const MeasuredLaunch& launch, const ProfileGpu& device, bool typed,
+                   DurationInferences& byDuration, Explanation& explanation)
       : launch_(launch),
         byDuration_(byDuration),
         explanation_(explanation),
-        facts_{.name = launch.name, .measured = &launch, .gpu = device.gpu.get(), .pointsAreFitted = true} {
+        facts_{.name = launch.name,
+               .measured = &launch,
+               .gpu = device.gpu.get(),
+               .smsAreGuessed = device.smsAreGuessed,
+               .typed = typed,
+               .pointsAreFitted = true} {
     explanation.name = launch.name.empty() ? "(unnamed kernel)" : launch.name;
     explanation.weight = launch.calls;
     explanation.gpu = device.gpu;
@@ -78,7 +82,7 @@ class ProfileExplainer {
     readSource();
     if (facts_.hasCeiling) infer();
     judge(facts_, explanation_);
-    listWhatIsMissing();
+    listWhatIsMissing(facts_, explanation_);
     setStalls(explanation_, launch_);
   }
 
@@ -88,7 +92,7 @@ class ProfileExplainer {
     facts_.hasResources = launch_.metric(metric::kRegisters).has_value();
     facts_.theoreticalPct = launch_.metric(metric::kTheoreticalPct);
     const std::optional<uint32_t> printed = printedBlocksPerSm(launch_, facts_.gpu);
-    facts_.blocksPerSm = printed.value_or(0);
+    facts_.blocksPerSm = printed ? *printed : leastPrintedLimit();
     if (explanation_.shape) facts_.shape = *explanation_.shape;
     if (facts_.gpu != nullptr && explanation_.shape) {
       const bool byFormula = isPrintedByFormula();
@@ -100,10 +104,31 @@ class ProfileExplainer {
                         facts_.occupancy.refusal));
       }
     }
+    if (!facts_.theoreticalPct && !explanation_.shape) calculateCeiling();
     takeCounters(facts_);
     recogniseKernel(facts_, nullptr);
     explanation_.measured = measuredFigures(launch_);
     explanation_.measured->achievedOccupancyPct = facts_.achievedPct;
+  }
+
+  /// 0 unless the file has the limits that any GPU has.
+  uint32_t leastPrintedLimit() const {
+    if (!launch_.metric(metric::kLimitWarps) || !launch_.metric(metric::kLimitRegisters)) return 0;
+    double least = kMostBlocksPerSm;
+    for (const metric::Key limit : kPrintedLimits)
+      least = std::min(least, launch_.metric(limit).value_or(least));
+    return static_cast<uint32_t>(std::max(least, 0.0));
+  }
+
+  /// The theoretical figure needs no grid.
+  void calculateCeiling() {
+    if (facts_.gpu == nullptr || !launch_.block || !facts_.hasResources) return;
+    MeasuredLaunch oneBlock = launch_;
+    oneBlock.grid = Dim3();
+    const arch::Occupancy occupancy = arch::calculateOccupancy(*facts_.gpu, *shapeOf(oneBlock, facts_.gpu));
+    if (!occupancy.refusal.empty()) return;
+    facts_.theoreticalPct = occupancy.theoreticalPct;
+    facts_.blocksPerSm = occupancy.capacity.blocksPerSm;
   }
 
   /// The printed theoretical figure is not the hardware's, and is what this GPU's old profiler computes.
@@ -121,7 +146,7 @@ class ProfileExplainer {
       decider_ = page.decider;
       explanation_.program = page.program;
       explanation_.instructions = page.profiles;
-      findHotSpots(explanation_);
+      findSampledSpots();
       if (facts_.hasCeiling) rebuilt_ = replayRebuilt(facts_, page);
     } catch (const Error& error) {
       explanation_.notes.push_back(fmt::format("the source page could not be replayed: {}", error.what()));
@@ -132,6 +157,25 @@ class ProfileExplainer {
                                    fmt::format("Warps rebuilt from the source page, each with "
                                                "the mean number of loop trips, reach {:.1f}%.",
                                                achievedPct)});
+  }
+
+  void findSampledSpots() {
+    uint64_t samples = 0;
+    for (const MeasuredInstruction& row : launch_.instructions) samples += row.samples;
+    if (samples >= kLeastSamples) {
+      explanation_.samples = samples;
+    } else if (samples > 0) {
+      for (sim::InstructionProfile& profile : explanation_.instructions) profile.stalls = {};
+      explanation_.findings.push_back(
+          {"few_samples", Severity::Note,
+           fmt::format("Where warps wait is left out: the source page has only {}.",
+                       counted(samples, "sample"))});
+    }
+    findHotSpots(explanation_);
+    // "wait" also stands for the reasons that the simulator has no name for, and for none.
+    for (HotSpot& spot : explanation_.waits) {
+      if (spot.stall == "wait") spot.stall = launch_.instructions[*spot.instruction].stall;
+    }
   }
 
   /// The source page changes the points only where it overturns the totals' likeliest reading, so that a
@@ -153,6 +197,7 @@ class ProfileExplainer {
   }
 
   void infer() {
+    facts_.achievedIsGuessed = !facts_.achievedPct;
     if (facts_.achievedPct > 0) {
       Inference inference = inferFromCounters(facts_);
       settleBySource(inference);
@@ -165,10 +210,11 @@ class ProfileExplainer {
       explanation_.causes = rankedCauses(*rebuilt_, Basis::Inferred, false);
     } else if (!facts_.achievedPct && facts_.elapsedCycles) {
       adopt(byDuration_.of(facts_), Basis::Inferred);
+      if (facts_.library != nullptr && facts_.library->communicates) return;
       explanation_.undecided = {{CauseId::WarpImbalance, CauseId::Tail},
                                 "The file has no counters, so all warps were taken to live equally long; "
                                 "uneven work would lower the figure.",
-                                counterCommand(launch_.profiler)};
+                                std::string(counterCommand(launch_.profiler))};
     }
   }
 
@@ -186,41 +232,6 @@ class ProfileExplainer {
     };
   }
 
-  /// Empty if the file has all that the ceiling needs.
-  std::string lackOfShape() const {
-    if (!explanation_.shape) {
-      return launch_.profiler == Profiler::Nvprof ? "the file has no grid or block size; also give the "
-                                                    "output of 'nvprof --print-gpu-trace PROGRAM'"
-                                                  : "the file has no grid or block size; profile with ncu's "
-                                                    "default sections, or add --section LaunchStats";
-    }
-    if (launch_.metric(metric::kTheoreticalPct)) return "";
-    if (!facts_.hasResources) {
-      return "the file has no registers or shared memory, so only the block size limits the theoretical "
-             "figure; add --section LaunchStats to ncu";
-    }
-    if (launch_.metric(metric::kStaticShared) || launch_.metric(metric::kDynamicShared)) return "";
-    return "the file has no shared memory, so the theoretical figure may be too high; give all of the "
-           "profiler's columns";
-  }
-
-  void listWhatIsMissing() {
-    std::vector<std::string>& missing = explanation_.missing;
-    if (launch_.metrics.empty() && !launch_.instructions.empty()) {
-      missing = {"a source page has only instructions; also give the same report's details or raw page"};
-      return;
-    }
-    if (std::string lack = lackOfShape(); !lack.empty()) missing.push_back(std::move(lack));
-    if (!facts_.achievedPct) {
-      missing.push_back(fmt::format("the file has no achieved occupancy; '{}' counts it",
-                                    counterCommand(launch_.profiler)));
-    } else if (explanation_.shape && !facts_.elapsedCycles && !facts_.activeCycles && facts_.gpu != nullptr) {
-      missing.emplace_back(
-          "the file has no cycles or duration, so short warps cannot be told from uneven ones; add --section "
-          "SpeedOfLight to ncu");
-    }
-  }
-
   const MeasuredLaunch& launch_;
   DurationInferences& byDuration_;
   Explanation& explanation_;
@@ -229,6 +240,12 @@ class ProfileExplainer {
   double formulaPoints_ = 0;
   Decider decider_ = Decider::Both;
 };
+
+void dropWhatPicturesNeed(Explanation& explanation) {
+  explanation.program = nullptr;
+  explanation.instructions = std::vector<sim::InstructionProfile>();
+  explanation.watch = nullptr;
+}
 
 using DeviceKey = std::tuple<std::string_view, uint32_t, uint32_t>;
 
@@ -257,23 +274,32 @@ std::vector<Explanation> explainProfile(const Profile& profile, const ProfileOpt
     if (options.selection.contains(index, profile.launches[index].name)) selected.push_back(index);
   }
   options.selection.checkFound(profile.source, profile.launches.size(), selected.size());
-  std::vector<Explanation> explanations(selected.size(), {.source = profile.source});
+  std::vector<Explanation> explanations(selected.size());
   const std::map<DeviceKey, ProfileGpu> devices = devicesOf(profile, options);
-  DetailKeeper keeper(explanations);
   DurationInferences byDuration;
+  const auto explainAt = [&](size_t position) {
+    const MeasuredLaunch& launch = profile.launches[selected[position]];
+    Explanation explanation{.source = profile.source, .launch = selected[position]};
+    try {
+      ProfileExplainer(launch, devices.at(deviceKeyOf(launch)), profile.form == kTypedForm, byDuration,
+                       explanation)
+          .explain();
+    } catch (const Error& error) {
+      explanation.failure = error.what();
+    }
+    return explanation;
+  };
+  const bool many = explanations.size() > kMostDetailed;
   std::atomic<size_t> done = 0;
   parallelFor(explanations.size(), options.jobs, [&](size_t position) {
-    const MeasuredLaunch& launch = profile.launches[selected[position]];
-    explanations[position].launch = selected[position];
-    try {
-      ProfileExplainer(launch, devices.at(deviceKeyOf(launch)), byDuration, explanations[position]).explain();
-    } catch (const Error& error) {
-      explanations[position].failure = error.what();
-    }
-    keeper.admit(position);
+    explanations[position] = explainAt(position);
+    if (many) dropWhatPicturesNeed(explanations[position]);
     if (options.progress)
       options.progress(static_cast<double>(++done) / static_cast<double>(explanations.size()));
   });
+  if (many) {
+    for (const size_t position : picturedLaunches(explanations)) explanations[position] = explainAt(position);
+  }
   return explanations;
 }
 

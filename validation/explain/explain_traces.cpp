@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
+#include <warpsim/base/quantities.hpp>
 #include <warpsim/validation/caveats.hpp>
-#include <warpsim/validation/explain/detail_keeper.hpp>
 #include <warpsim/validation/explain/explain.hpp>
 #include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
@@ -20,7 +20,7 @@ namespace {
 
 /// Of the active cycles, the share with blocks above the ceiling from which early release is worth a replay.
 constexpr double kCrowdedShare = 0.01;
-constexpr double kLargeErrorPoints = 5;
+constexpr double kLargeTimeError = 0.2;
 
 UnitLoad busiestUnit(const sim::Result& result, const arch::Gpu& gpu) {
   const sim::Utilisation& use = result.utilisation;
@@ -65,14 +65,19 @@ class TraceExplainer {
     findHotSpots(explanation);
     explanation.crowded =
         static_cast<double>(sums.crowdedCycles) >= kCrowdedShare * static_cast<double>(sums.activeCycles);
-    if (std::abs(facts_.points[CauseId::Unexplained]) >= kLargeErrorPoints) {
-      add(explanation.findings, "model_error", Severity::Caution,
-          "The replay gives {:.1f}% where {:.1f}% was measured, so trust the causes only as far as that.",
-          *simulated_.achievedOccupancyPct, *facts_.achievedPct);
-    }
+    checkTime(explanation.findings);
   }
 
  private:
+  void checkTime(std::vector<Finding>& findings) const {
+    if (std::abs(*simulated_.durationNs - *facts_.durationNs) >= kLargeTimeError * *facts_.durationNs) {
+      add(findings, "model_error", Severity::Caution,
+          "The replay takes {} where {} was measured, so trust the verdict, the waits and any gain only as "
+          "far as that.",
+          durationText(*simulated_.durationNs), durationText(*facts_.durationNs));
+    }
+  }
+
   void gatherFacts(const sim::SlotSums& sums) {
     setCeiling(facts_, trace_.shape);
     recogniseKernel(facts_, trace_.program.get());
@@ -124,7 +129,7 @@ Explanation headingOf(const InputLaunch& launch, const Input& input, std::shared
 
 /// Lets the explanation replay its trace again, from cold caches as the first time.
 void allowReplays(Explanation& explanation, const std::function<traces::Trace()>& open,
-                  const ReplayOptions& options) {
+                  const ReplayOptions& options, bool keepsCode) {
   const sim::Options plain{.scheduler = options.scheduler, .useControlBits = options.useControlBits};
   const auto replay = [open](const arch::Gpu& gpu, const Shape& shape, const sim::Options& how) {
     traces::Trace trace = open();
@@ -142,6 +147,16 @@ void allowReplays(Explanation& explanation, const std::function<traces::Trace()>
     sim::Options followed = plain;
     followed.progress = progress;
     return simulatedFigures(gpu, shape, replay(gpu, shape, followed), seed);
+  };
+  if (keepsCode) return;
+  explanation.program = nullptr;
+  explanation.instructions = std::vector<sim::InstructionProfile>();
+  explanation.replayForCode = [open, plain, gpu = explanation.gpu, shape = *explanation.shape] {
+    traces::Trace trace = open();
+    trace.shape = shape;
+    sim::Options profiled = plain;
+    profiled.profileInstructions = true;
+    return ProfiledCode{trace.program, sim::replay(*gpu, trace, profiled).instructions};
   };
 }
 
@@ -166,7 +181,6 @@ std::vector<Explanation> explainTraces(const Input& input, const Scenario& scena
   std::vector<Explanation> explanations;
   explanations.reserve(input.launches.size());
   for (const InputLaunch& launch : input.launches) explanations.push_back(headingOf(launch, input, gpu));
-  DetailKeeper keeper(explanations);
   std::vector<std::unique_ptr<sim::SlotLedger>> ledgers(explanations.size());
   options.l2 = L2Start::Cold;  // Changes are replayed from cold caches, and must start as the launch did.
   options.profileInstructions = true;
@@ -183,8 +197,7 @@ std::vector<Explanation> explainTraces(const Input& input, const Scenario& scena
         .explain(ledger->sums(), explanations[position]);
     // Opening an imported trace parses it, so a few stay open; many would use up memory and descriptors.
     const bool few = explanations.size() <= kMostDetailed;
-    allowReplays(explanations[position], few ? [trace] { return trace; } : launch.open, options);
-    keeper.admit(position);
+    allowReplays(explanations[position], few ? [trace] { return trace; } : launch.open, options, few);
   };
   addOutcomes(explanations, replayAll(input, scenario, options), input, scenario);
   return explanations;

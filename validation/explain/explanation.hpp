@@ -76,6 +76,7 @@ constexpr std::string_view nameOf(Matters matters) { return kMattersNames[static
 struct Verdict {
   Matters matters = Matters::Unknown;
   std::string text;
+  std::string boundBy;  ///< What sets the time, as "dram"; empty where the input does not show it.
 };
 
 /// A share or a counterfactual: it stands beside the causes and is no part of their sum.
@@ -103,11 +104,12 @@ struct Finding {
 struct Advice {
   std::string id;      ///< As in docs/explain.md: "registers".
   std::string change;  ///< What to do.
-  Shape shape;         ///< After the change.
+  Shape shape;         ///< After the change; the launch's own where the advice names no size.
   double theoreticalPct = 0;
-  std::optional<double> achievedPct;
-  std::optional<double> timeChangePct;  ///< Negative is faster.
-  bool checked = false;                 ///< By replaying the trace; otherwise an estimate.
+  std::optional<double> achievedPct;    ///< Only from a replay.
+  std::optional<double> timeChangePct;  ///< Only from a replay. Negative is faster.
+  bool checked = false;     ///< By replaying the trace; otherwise it is a direction, with no figure.
+  bool replayable = false;  ///< The launch's trace can be replayed in `shape`.
   std::string caveat;
 };
 
@@ -141,16 +143,23 @@ struct BlockLimit {
   bool binds = false;
 };
 
-/// Of an input with more launches, only so many keep `program`, `instructions` and `watch`: those that take
-/// longest, and no two of one kind.
+/// A program, and what each of its instructions did in one launch.
+struct ProfiledCode {
+  std::shared_ptr<const traces::Program> program;
+  std::vector<sim::InstructionProfile> instructions;
+};
+
+/// Of an input with more launches, only so many get pictures (launch_groups.hpp), which bounds the memory.
 inline constexpr size_t kMostDetailed = 12;
 
 struct Explanation {
   std::string name;
   std::string source;
-  uint64_t launch = 0;                   ///< Its number in the input.
-  uint64_t weight = 1;                   ///< The launches that it stands for.
+  std::string_view library;  ///< The one that the name shows the kernel to be from; empty for none.
+  uint64_t launch = 0;       ///< Its number in the input.
+  uint64_t weight = 1;       ///< The launches that it stands for.
   std::shared_ptr<const arch::Gpu> gpu;  ///< With the input's SM count and clocks; null if it is unknown.
+  bool smsAreGuessed = false;
   std::optional<Shape> shape;
   std::optional<double> durationNs;
   std::optional<uint64_t> hash;      ///< Of its trace.
@@ -171,6 +180,7 @@ struct Explanation {
   std::vector<Aside> asides;
   std::vector<StallShare> stalls;  ///< Largest first.
   Basis stallBasis = Basis::Simulated;
+  std::optional<uint64_t> samples;  ///< Of a source page: what the shares of `waits` rest on.
   std::vector<HotSpot> waits;
   std::vector<HotSpot> lines;
   std::vector<HotSpot> earlyExits;
@@ -183,6 +193,8 @@ struct Explanation {
   /// For the control-flow picture, from a trace or a source page; otherwise null and empty.
   std::shared_ptr<const traces::Program> program;
   std::vector<sim::InstructionProfile> instructions;
+  /// Set in place of those two where an input has too many traces to keep them for each.
+  std::function<ProfiledCode()> replayForCode;
   /// Runs the model behind the causes again for these observers, who learn its GPU and shape in `begin`.
   /// An inferred model may have fewer SMs and blocks than the launch. Unset where there is no model.
   std::function<void(const std::vector<sim::Observer*>&)> watch;

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include <warpsim/traces/demangle.hpp>
 #include <warpsim/traces/opcodes.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
@@ -73,24 +74,18 @@ void takeUnitLoads(Facts& facts) {
   }
 }
 
-bool mentionsAny(std::string_view name, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view word) { return contains(name, word); });
-}
-
-/// Triton names a kernel after its Python function, so it has no C++ signature and no library's prefix.
-bool looksLikeTriton(const Facts& facts, const std::string& name) {
+/// Triton names a kernel after its Python function, so it has no C++ signature.
+bool looksLikeTriton(const Facts& facts) {
+  const std::string_view name = facts.name;
   if (name.starts_with("triton_") || contains(name, "_0d1")) return true;
   const bool fromPython = facts.isCountedBy(Profiler::PyTorch) ||
                           (facts.measured && contains(facts.measured->processName, "python"));
   const bool plain = !name.empty() && name.find_first_of("(<:[ ") == std::string::npos;
-  const bool library = mentionsAny(name, {"cutlass", "xmma", "nvjet", "cudnn", "cublas", "nccl", "ampere_",
-                                          "volta_", "turing_", "maxwell_", "sm80_", "sm90_", "sm100_"});
   // Nsight Compute can print C++ kernels by their bare names too; those of Triton have its block shapes.
   const Dim3& block = facts.shape.block;
   const bool tritonBlock =
       block.y == 1 && block.z == 1 && block.x >= kWarpSize && (block.x & (block.x - 1)) == 0;
-  return fromPython && plain && !library && tritonBlock && facts.shape.staticShared == 0 &&
-         !mentionsAny(name, {"elementwise_kernel", "reduce_kernel"});
+  return fromPython && plain && tritonBlock && facts.shape.staticShared == 0;
 }
 
 }  // namespace
@@ -129,7 +124,16 @@ bool isBuiltForFewBlocks(const Facts& facts) {
 
 bool isMostlyOverhead(const Facts& facts) {
   return facts.hasCeiling && facts.durationNs && facts.spanCycles() &&
-         *facts.spanCycles() < facts.overheadCycles();
+         *facts.spanCycles() < *facts.elapsedCycles / 2;
+}
+
+bool isBrief(const Facts& facts) {
+  constexpr double kBriefOverheads = 5;
+  return facts.spanCycles() && *facts.spanCycles() < kBriefOverheads * facts.overheadCycles();
+}
+
+bool leavesSmsIdle(const Facts& facts) {
+  return facts.hasCeiling && !facts.smsAreGuessed && facts.busySms() < 0.8 * facts.gpu->chip.sms;
 }
 
 bool hasPartialWave(const Facts& facts) {
@@ -178,23 +182,23 @@ void takeCounters(Facts& facts) {
 }
 
 void recogniseKernel(Facts& facts, const traces::Program* program) {
-  const std::string name = lowered(facts.name);
-  if (program == nullptr) {
-    facts.multipliesMatrices =
-        facts.metric(metric::kTensorPct) > 10 ||
-        mentionsAny(name, {"gemm", "matmul", "mma", "nvjet", "cutlass", "fmha", "flash", "attn"});
-    facts.fromTriton = looksLikeTriton(facts, name);
-    return;
-  }
-  facts.multipliesMatrices =
-      contains(name, "gemm") || std::ranges::any_of(program->instructions, [](const auto& instruction) {
-        const traces::Work work = traces::describeOpcode(instruction.opcode).work;
+  const auto hasInstruction = [&](const auto& matches) {
+    return program != nullptr &&
+           std::ranges::any_of(program->instructions, matches, &traces::Instruction::opcode);
+  };
+  const std::string name = traces::demangled(facts.name);
+  facts.library = libraryOf(name, facts.shape.grid.count());
+  facts.usesTensorCores =
+      facts.metric(metric::kTensorPct) > 10 || hasInstruction([](const std::string& opcode) {
+        const traces::Work work = traces::describeOpcode(opcode).work;
         return work == traces::Work::Tensor || work == traces::Work::GroupMma;
       });
-  facts.fromTriton =
-      looksLikeTriton(facts, name) || std::ranges::any_of(program->files, [](const std::string& file) {
-        return contains(file, "triton") && file.ends_with(".py");
-      });
+  facts.usesLocalMemory = hasInstruction([](const std::string& opcode) { return opcode.starts_with("STL"); });
+  facts.multipliesMatrices = facts.usesTensorCores || isNamedAsMatrixProduct(name);
+  facts.fromTriton = looksLikeTriton(facts) ||
+                     (program != nullptr && std::ranges::any_of(program->files, [](const std::string& file) {
+                        return contains(file, "triton") && file.ends_with(".py");
+                      }));
 }
 
 }  // namespace warpsim::validation

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,7 +11,9 @@
 
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/validation/explain/causes.hpp>
+#include <warpsim/validation/explain/libraries.hpp>
 #include <warpsim/validation/profiles/measured.hpp>
+#include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
 
@@ -20,6 +23,13 @@ inline constexpr double kLatencyBoundPct = 60;
 inline constexpr double kNearlyFullPct = 85;  ///< Of occupancy.
 /// What printing a percentage to two decimals can change.
 inline constexpr double kPrintedRounding = 0.011;
+/// Counters of different passes disagree by up to this share, so a reading that near its bound is noise.
+inline constexpr double kPassSkew = 0.02;
+
+/// In the order of arch::Limit.
+inline constexpr std::array<metric::Key, arch::kLimitNames.size()> kPrintedLimits = {
+    metric::kLimitBlocks, metric::kLimitWarps, metric::kLimitRegisters, metric::kLimitShared,
+    metric::kLimitBarriers};
 
 struct UnitLoad {
   std::string_view unit;  ///< Reads on from "80% of": "DRAM bandwidth".
@@ -33,6 +43,8 @@ struct Facts {
   std::string_view name;
   const MeasuredLaunch* measured = nullptr;
   const arch::Gpu* gpu = nullptr;
+  bool smsAreGuessed = false;  ///< The input neither gives the SM count nor lets it be worked out.
+  bool typed = false;          ///< A user typed the figures, which may come from any tool.
 
   /// With a GPU, a grid and a block, and a launch that fits. Otherwise the next four mean nothing.
   bool hasCeiling = false;
@@ -44,6 +56,7 @@ struct Facts {
 
   std::optional<double> theoreticalPct;
   std::optional<double> achievedPct;
+  bool achievedIsGuessed = false;  ///< Neither counted nor replayed: warps were taken to live equally long.
   std::optional<double> activeCycles;  ///< Of an SM, as a mean over all.
   std::optional<double> elapsedCycles;
   std::optional<double> durationNs;
@@ -52,7 +65,10 @@ struct Facts {
   std::optional<UnitLoad> busiest;
   bool knowsAllUnits = false;  ///< `busiest` is of memory and arithmetic both.
   bool multipliesMatrices = false;
+  bool usesTensorCores = false;
+  bool usesLocalMemory = false;  ///< As a kernel that spills does.
   bool fromTriton = false;
+  const Library* library = nullptr;  ///< Null for the user's own kernel.
 
   CausePoints points;
   bool pointsAreFitted = false;
@@ -61,6 +77,9 @@ struct Facts {
   std::optional<double> metric(std::string_view key) const {
     return measured ? measured->metric(key) : std::nullopt;
   }
+  bool hasTrace() const { return !pointsAreFitted; }
+  /// The achieved occupancy, if conclusions may rest on it.
+  std::optional<double> knownAchievedPct() const { return achievedIsGuessed ? std::nullopt : achievedPct; }
   double blocks() const { return static_cast<double>(shape.grid.count()); }
   double waves() const { return blocks() / static_cast<double>(blocksPerWave); }
   double busySms() const { return std::min<double>(gpu->chip.sms, blocks()); }
@@ -83,6 +102,10 @@ struct Facts {
 bool isBuiltForFewBlocks(const Facts& facts);
 /// The fixed cost of a launch is more than half of its time.
 bool isMostlyOverhead(const Facts& facts);
+/// The launch is only a few times as long as its fixed cost.
+bool isBrief(const Facts& facts);
+/// More than a fifth of the SMs are known to get no block.
+bool leavesSmsIdle(const Facts& facts);
 /// The last wave's empty slots are at least half of the tail.
 bool hasPartialWave(const Facts& facts);
 /// Launching takes at least half of the time, and is more than the first ramp-up.

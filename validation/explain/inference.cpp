@@ -18,8 +18,6 @@ constexpr double kLifeWithoutTimes = 20000;  ///< Long enough for launching to c
 constexpr double kLifeOfShortWarps = 1000;   ///< About one trip to DRAM.
 /// Of the dispatcher's rate: a launch that comes this near is bound by it.
 constexpr double kAtLaunchRate = 0.93;
-/// Counters of different passes disagree by up to this share.
-constexpr double kPassSkew = 0.02;
 constexpr double kGoodEnoughPoints = 0.05;
 constexpr double kWorthDecidingPoints = 2;
 /// A model this coarse cannot rank a cause that has this share of the largest.
@@ -87,6 +85,12 @@ class Fitter {
                           : isTimed() || facts_.waves() <= 2     ? withUnevenWork()
                                                                  : withoutTimes();
     if (counterPoints != 0) inference.points[counterCause_] += counterPoints;
+    if (counterCause_ == CauseId::ReplaySkew && counterPoints > 100 * kPassSkew && facts_.achievedPct > 100) {
+      // Such a reading says nothing of the true losses.
+      inference.points = {};
+      inference.points[CauseId::ReplaySkew] = *facts_.achievedPct - *facts_.theoreticalPct;
+      inference.rivals.clear();
+    }
     if (target_ <= *facts_.theoreticalPct) addNearTies(inference);  // A surplus outweighs all losses.
     inference.achievedPct = *facts_.achievedPct;
     inference.points[CauseId::Unexplained] =
@@ -126,8 +130,8 @@ class Fitter {
     } else if (read > ceiling && facts_.gpu->counter.cycleStates != arch::kAllStates) {
       counterCause_ = CauseId::CounterGating;
       target_ = ceiling;
-    } else if (read > ceiling &&
-               (read <= ceiling * (1 + kPassSkew) || (!canReleaseEarly() && read <= ceiling * 1.1))) {
+    } else if (read > ceiling && (read <= ceiling * (1 + kPassSkew) || (read > 100 && !facts_.typed) ||
+                                  (!canReleaseEarly() && read <= ceiling * 1.1))) {
       counterCause_ = CauseId::ReplaySkew;
       target_ = ceiling;
     }

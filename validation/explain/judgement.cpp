@@ -1,21 +1,18 @@
 #include <warpsim/validation/explain/judgement.hpp>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
 
 #include <warpsim/validation/explain/advice.hpp>
+#include <warpsim/validation/explain/bare_figures.hpp>
 #include <warpsim/validation/explain/cause_text.hpp>
 #include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/explain/verdict.hpp>
-#include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
 namespace {
 
-/// In the order of arch::Limit.
-constexpr std::array<metric::Key, arch::kLimitNames.size()> kPrintedLimits = {
-    metric::kLimitBlocks, metric::kLimitWarps, metric::kLimitRegisters, metric::kLimitShared,
-    metric::kLimitBarriers};
+constexpr double kLargeErrorPoints = 5;
 
 std::vector<BlockLimit> limitsOf(const Facts& facts) {
   std::vector<BlockLimit> limits;
@@ -34,6 +31,24 @@ std::vector<BlockLimit> limitsOf(const Facts& facts) {
   return limits;
 }
 
+/// What the reader must know before acting on the rest.
+void qualify(const Facts& facts, std::vector<Finding>& findings) {
+  if (facts.smsAreGuessed && facts.hasCeiling) {
+    add(findings, "guessed_sm_count", Severity::Caution,
+        "The SM count, {}, is a guess, and the waves and the causes follow from it.", facts.gpu->chip.sms);
+  }
+  if (const double error = facts.points[CauseId::Unexplained]; std::abs(error) >= kLargeErrorPoints) {
+    add(findings, "model_error", Severity::Caution,
+        "The {} gives {:.1f}% where {:.1f}% was measured, so trust the causes only as far as that.",
+        facts.hasTrace() ? "replay" : "best fit", *facts.achievedPct - error, *facts.achievedPct);
+  }
+  if (facts.library != nullptr && !facts.library->communicates) {
+    add(findings, "library_kernel", Severity::Note,
+        "By its name this is a kernel of {}, which chooses its registers, blocks and grid.",
+        facts.library->name);
+  }
+}
+
 }  // namespace
 
 void judge(const Facts& facts, Explanation& explanation) {
@@ -41,6 +56,8 @@ void judge(const Facts& facts, Explanation& explanation) {
   explanation.achievedPct = facts.achievedPct;
   explanation.durationNs = facts.durationNs;
   if (facts.blocksPerSm > 0) explanation.blocksPerSm = facts.blocksPerSm;
+  if (facts.library != nullptr) explanation.library = facts.library->name;
+  explanation.smsAreGuessed = facts.smsAreGuessed;
   explanation.limits = limitsOf(facts);
   explanation.verdict = verdictOn(facts);
   for (Cause& cause : explanation.causes) cause.text = causeText(facts, cause.id);
@@ -48,8 +65,11 @@ void judge(const Facts& facts, Explanation& explanation) {
   if (facts.hasCeiling) {
     findCeilingAnomalies(facts, explanation.findings);
     findCausePatterns(facts, explanation.findings);
-    explanation.advice = estimatedAdvice(facts);
+    explanation.advice = adviceFor(facts, explanation.verdict);
+  } else {
+    readBareFigures(facts, explanation);
   }
+  qualify(facts, explanation.findings);
   std::ranges::stable_sort(explanation.findings, {}, &Finding::severity);
 }
 

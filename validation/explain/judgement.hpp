@@ -5,7 +5,7 @@
 
 namespace warpsim::validation {
 
-/// Sets the figures, the limits, the verdict, the findings, the causes' texts and the estimated advice.
+/// Sets the figures, the limits, the verdict, the findings, the causes' texts and the advice.
 void judge(const Facts& facts, Explanation& explanation);
 
 }  // namespace warpsim::validation

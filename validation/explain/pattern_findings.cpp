@@ -9,7 +9,6 @@ namespace warpsim::validation {
 namespace {
 
 constexpr double kNoticeablePoints = 3;
-constexpr double kBriefOverheads = 5;  ///< A launch is brief under so many times its fixed cost.
 
 void addPattern(std::vector<Finding>& findings, const char* id, std::string clause) {
   clause[0] = static_cast<char>(std::toupper(clause[0]));
@@ -30,14 +29,13 @@ void nameCauses(const Facts& facts, std::vector<Finding>& findings) {
 }
 
 void checkBrevity(const Facts& facts, std::vector<Finding>& findings) {
-  const std::optional<double> span = facts.spanCycles();
-  if (!span || *span >= kBriefOverheads * facts.overheadCycles()) return;
+  if (!isBrief(facts)) return;
   addPattern(findings, "ramp_and_drain",
              "the kernel is so short that filling and emptying the SMs is a large part of it");
   addPattern(
       findings, "launch_overhead",
       fmt::format("about {} of the {} elapsed cycles are the launch's fixed cost, in which no SM is active",
-                  grouped(*facts.elapsedCycles - *span), grouped(*facts.elapsedCycles)));
+                  grouped(*facts.elapsedCycles - *facts.spanCycles()), grouped(*facts.elapsedCycles)));
 }
 
 }  // namespace
@@ -52,11 +50,12 @@ void findCausePatterns(const Facts& facts, std::vector<Finding>& findings) {
         findings, "refill_waits",
         "this GPU frees an exited warp's slot at once, but starts new blocks only when a block ends nearby");
   }
-  if (facts.achievedPct >= kNearlyFullPct && facts.knowsAllUnits && facts.busiest->pct < kLatencyBoundPct) {
+  if (facts.knownAchievedPct() >= kNearlyFullPct && facts.knowsAllUnits &&
+      facts.busiest->pct < kLatencyBoundPct && !isBrief(facts)) {
     add(findings, "occupancy_is_not_speed", Severity::Note,
-        "The SMs are nearly full, yet no unit is above {:.0f}%: warps wait. Give each more independent work, "
-        "or shorten its waits.",
-        facts.busiest->pct);
+        "The SMs are nearly full, yet no unit that was looked at is above {:.0f}%: warps wait.{}",
+        facts.busiest->pct,
+        facts.library == nullptr ? " Give each more independent work, or shorten its waits." : "");
   }
 }
 

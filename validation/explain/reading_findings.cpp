@@ -21,31 +21,37 @@ void checkAboveCeiling(const Facts& facts, std::vector<Finding>& findings) {
         *facts.theoreticalPct, facts.occupancy.theoreticalPct);
     if (achieved <= facts.occupancy.theoreticalPct) return;
   }
-  if (achieved <= ceiling + kPrintedRounding) return;
+  const bool releasesEarly = facts.points[CauseId::EarlyRelease] > 0 && achieved <= 100;
+  if (achieved <= ceiling * (releasesEarly ? 1 : 1 + kPassSkew) + kPrintedRounding) return;
   if (facts.gpu && facts.gpu->counter.cycleStates != arch::kAllStates) {
     add(findings, "counter_gating", Severity::Impossible,
         "No SM holds {:.0f}% of its warps. On this GPU active_cycles stops while every warp only waits for "
         "its stores, and active_warps goes on.",
         achieved);
-  } else if (achieved > 110) {
+  } else if (achieved > 110 && facts.typed) {
     add(findings, "summed_ratios", Severity::Impossible,
-        "No SM holds {:.0f}% of its warps. Ratios of {:.0f} or more ranks, streams or launches were probably "
-        "added up.",
-        achieved, std::ceil(achieved / ceiling));
-  } else if (achieved > 100 || facts.points[CauseId::ReplaySkew] > 0 || achieved <= ceiling * 1.02) {
+        "No SM holds {:.0f}% of its warps. Either a tool added up the ratios of several ranks, streams or "
+        "launches, or the profiler's passes disagree.",
+        achieved);
+  } else if (achieved > 100 || (facts.points[CauseId::ReplaySkew] > 0 && !facts.smsAreGuessed)) {
     add(findings, "replay_skew", Severity::Impossible,
-        "{:.2f}% is more than this launch can hold, {:.2f}%. Warps and cycles come from different passes, "
-        "which differ most for short kernels.",
-        achieved, std::min(ceiling, 100.0));
-  } else if (facts.hasCeiling && achieved > facts.pctOfBlocks(facts.gpu->sm.maxBlocks) * 1.02) {
+        "{:.2f}% is more than this launch can hold, {:.2f}%. Warps and cycles are counted in different "
+        "passes, "
+        "and these disagree, as they do most for short kernels and on a shared GPU.{}",
+        achieved, std::min(ceiling, 100.0),
+        facts.measured && facts.measured->calls > 1
+            ? " A few such calls are enough to spoil a summary's mean."
+            : "");
+  } else if (facts.hasCeiling && achieved > facts.pctOfBlocks(facts.gpu->sm.maxBlocks) * (1 + kPassSkew)) {
     add(findings, "above_block_cap", Severity::Impossible,
         "{:.1f}% would take more than the {} blocks that an SM can hold; suspect the measurement.", achieved,
         facts.gpu->sm.maxBlocks);
-  } else if (!facts.hasCeiling || facts.points[CauseId::EarlyRelease] > 0) {
+  } else if (releasesEarly || !facts.hasCeiling) {
     add(findings, "above_theoretical", Severity::Note,
-        "Achieved above theoretical is no error: a warp's slot and registers are free as soon as it exits, "
-        "which the calculator ignores.");
-  } else {
+        "Achieved above theoretical {} no error: a warp's slot and registers {} free as soon as it exits, "
+        "which the calculator ignores.",
+        releasesEarly ? "is" : "may be", releasesEarly ? "are" : "can be");
+  } else if (facts.measured != nullptr) {
     add(findings, "above_grid", Severity::Caution,
         "{:.1f}% is more than evenly dealt blocks can reach, {:.1f}%. Check the SM count, and whether the "
         "GPU was shared or partitioned.",
@@ -66,7 +72,7 @@ void checkClamp(const Facts& facts, std::vector<Finding>& findings) {
 }
 
 void checkCycles(const Facts& facts, std::vector<Finding>& findings) {
-  if (facts.smEfficiencyPct > 100 + kPrintedRounding) {
+  if (facts.smEfficiencyPct > 100 * (1 + kPassSkew)) {
     add(findings, "efficiency_above_100", Severity::Impossible,
         "SMs cannot be active in {:.2f}% of the elapsed cycles. The two counters come from different passes, "
         "or were read on some SMs and scaled to all.",
@@ -76,14 +82,14 @@ void checkCycles(const Facts& facts, std::vector<Finding>& findings) {
   const auto cycles = facts.metric(metric::kActiveCyclesSum);
   if (warps && cycles > 0 && facts.gpu && facts.achievedPct > 0) {
     const double ratio = 100 * *warps / *cycles / facts.gpu->sm.maxWarps;
-    if (std::abs(ratio - *facts.achievedPct) > 0.02 * *facts.achievedPct + kPrintedRounding) {
+    if (std::abs(ratio - *facts.achievedPct) > kPassSkew * *facts.achievedPct + kPrintedRounding) {
       add(findings, "counters_disagree", Severity::Caution,
           "active_warps over active_cycles gives {:.1f}%, and not the printed {:.1f}%: they were counted in "
           "different runs.",
           ratio, *facts.achievedPct);
     }
   }
-  if (facts.gpu && facts.blocksResident > facts.gpu->sm.maxBlocks * 1.02) {
+  if (facts.gpu && facts.blocksResident > facts.gpu->sm.maxBlocks * (1 + kPassSkew)) {
     add(findings, "above_block_cap", Severity::Impossible,
         "{:.1f} resident blocks are more than the {} that an SM can hold; suspect the measurement.",
         *facts.blocksResident, facts.gpu->sm.maxBlocks);
@@ -94,7 +100,7 @@ void checkSharedUnits(const Facts& facts, std::vector<Finding>& findings) {
   for (const auto& [key, what] :
        {std::pair(metric::kDramPct, "DRAM throughput"), std::pair(metric::kL2Pct, "L2 throughput"),
         std::pair(metric::kL2HitPct, "The L2 hit rate")}) {
-    if (const auto pct = facts.metric(key); pct > 100.5) {
+    if (const auto pct = facts.metric(key); pct > 100 * (1 + kPassSkew)) {
       return add(findings, "shared_units", Severity::Impossible,
                  "{} cannot be {:.0f}%. A display or another process uses L2 and DRAM too, or the counters "
                  "come from different passes.",
@@ -144,7 +150,7 @@ void checkUnits(const Facts& facts, std::vector<Finding>& findings) {
 }
 
 void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
-  if (!facts.hasCeiling || !facts.achievedPct) return;
+  if (!facts.hasCeiling || !facts.knownAchievedPct() || facts.smsAreGuessed) return;
   if (facts.points[CauseId::SmSampling] < 0 && facts.busySms() < facts.gpu->chip.sms) {
     add(findings, "idle_sms_counted", Severity::Note,
         "On this GPU nvprof seems to count the {} without a block in its mean.",
@@ -154,7 +160,7 @@ void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
     add(findings, "idle_sms", Severity::Note,
         "The mean leaves out the {} without a block; over the whole chip, occupancy is {:.{}f}%.",
         counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"), chipPct, chipPct < 0.1 ? 3 : 1);
-  } else if (facts.smEfficiencyPct && facts.smEfficiencyPct < 75 &&
+  } else if (facts.smEfficiencyPct && facts.smEfficiencyPct < 75 && facts.achievedPct <= 100 &&
              facts.points[CauseId::CounterGating] == 0) {
     add(findings, "active_not_elapsed", Severity::Note,
         "Occupancy is a mean over active cycles, here {:.0f}% of the elapsed ones. Timeline tools, which "
@@ -166,7 +172,7 @@ void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
 }  // namespace
 
 void findReadingAnomalies(const Facts& facts, std::vector<Finding>& findings) {
-  if (facts.achievedPct) {
+  if (facts.knownAchievedPct()) {
     checkAboveCeiling(facts, findings);
     if (facts.metric(metric::kAchievedPct)) checkClamp(facts, findings);
   }

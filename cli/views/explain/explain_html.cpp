@@ -20,6 +20,7 @@ using validation::Cause;
 using validation::CauseId;
 using validation::Explanation;
 using validation::FigureUnit;
+using validation::Severity;
 
 std::string causeLabel(const Cause& cause) { return std::string(nameOf(cause.id).label); }
 
@@ -37,9 +38,13 @@ std::string headlines(const Explanation& explanation) {
                        fmt::format("achieved, {}", nameOf(explanation.achievedBasis))});
   }
   if (explanation.blocksPerSm) figures.push_back({std::to_string(*explanation.blocksPerSm), "blocks per SM"});
-  if (explanation.durationNs) figures.push_back({durationText(*explanation.durationNs), "duration"});
+  if (explanation.durationNs) {
+    const bool simulated = explanation.achievedBasis == validation::Basis::Simulated;
+    figures.push_back(
+        {durationText(*explanation.durationNs), simulated ? "duration, simulated" : "duration"});
+  }
   if (explanation.weight > 1) figures.push_back({std::to_string(explanation.weight), "launches like it"});
-  if (explanation.gpu) figures.push_back({explanation.gpu->name, counted(explanation.gpu->chip.sms, "SM")});
+  if (explanation.gpu) figures.push_back({explanation.gpu->name, smsText(explanation)});
   return htmlHeadlines(figures);
 }
 
@@ -95,27 +100,22 @@ std::string causesHtml(const Explanation& explanation) {
   return titled("Causes", table) + htmlList(remarks);
 }
 
-std::string findingsHtml(const Explanation& explanation, bool impossible) {
+std::string findingsHtml(const Explanation& explanation, Severity severity) {
   std::vector<std::string> texts;
   for (const auto& finding : explanation.findings) {
-    if ((finding.severity == validation::Severity::Impossible) == impossible && !finding.restatesCause)
-      texts.push_back(finding.text);
+    if (finding.severity == severity && !finding.restatesCause) texts.push_back(finding.text);
   }
-  return htmlList(texts, impossible ? "warning" : "");
+  return htmlList(texts, severity == Severity::Note ? "" : "warning");
 }
 
 Table adviceTable(const Explanation& explanation, bool worthIt) {
   Table table{{"<change", "theoretical", "achieved", "time", "<basis", "<caveat"}};
   for (const auto& advice : explanation.advice) {
     if (savesNoTime(advice) == worthIt) continue;
-    if (advice.shape == explanation.shape) {
-      table.add({advice.change, "", "", "", "", ""});
-      continue;
-    }
-    table.add({advice.change, percentText(advice.theoreticalPct),
+    table.add({advice.change, advice.shape == explanation.shape ? "" : percentText(advice.theoreticalPct),
                figureText(advice.achievedPct, FigureUnit::Percent),
                advice.timeChangePct ? pointsText(*advice.timeChangePct) + "%" : "",
-               advice.checked ? "simulated" : "estimate", advice.caveat});
+               advice.checked ? "simulated" : "", advice.caveat});
   }
   return table;
 }
@@ -139,7 +139,9 @@ std::string explanationHtml(const Explanation& explanation, const sim::Timeline*
       "p", (explanation.shape ? shapeText(*explanation.shape) + ", from " : "From ") + explanation.source,
       "note");
   html += htmlText("p", explanation.verdict.text, "lead") + htmlText("p", explanation.failure, "warning");
-  html += findingsHtml(explanation, true) + headlines(explanation);
+  html += findingsHtml(explanation, Severity::Impossible) + headlines(explanation) +
+          findingsHtml(explanation, Severity::Caution) +
+          htmlList(explanation.notes, explanation.simulated ? "warning" : "note");
 
   std::string figures = waterfallFigure(explanation);
   const bool drawn = timeline && timeline->bins() > 0;
@@ -152,17 +154,18 @@ std::string explanationHtml(const Explanation& explanation, const sim::Timeline*
                      "down. They are no record of the launch.",
                      "note");
   }
-  html += causesHtml(explanation) + findingsHtml(explanation, false) +
+  html += causesHtml(explanation) + findingsHtml(explanation, Severity::Note) +
           titled("What to try", adviceTable(explanation, true)) +
           titled("Not worth it", adviceTable(explanation, false));
 
   figures = stallsFigure(explanation);
   if (explanation.gpu && explanation.shape) figures += staircaseFigures(*explanation.gpu, *explanation.shape);
-  html += htmlFigures(figures) + titled("Where warps wait", hotSpotTable(explanation.waits));
+  html += htmlFigures(figures) +
+          titled("Where warps wait" + samplesText(explanation), hotSpotTable(explanation.waits));
   html += titled("By source line", hotSpotTable(explanation.lines)) +
           titled("Where warps exit early", hotSpotTable(explanation.earlyExits));
   if (!explanation.missing.empty()) html += htmlText("h3", "Missing") + htmlList(explanation.missing);
-  return html + htmlList(explanation.notes, "note");
+  return html;
 }
 
 }  // namespace warpsim::cli

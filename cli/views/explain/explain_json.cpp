@@ -92,6 +92,7 @@ void setDetails(Json& kernel, const Explanation& explanation) {
         .set("share_pct", stall.sharePct)
         .set("basis", nameOf(explanation.stallBasis));
   });
+  kernel.set("samples", explanation.samples);
   setList(kernel, "waits", explanation.waits, spotJson);
   setList(kernel, "lines", explanation.lines, spotJson);
   setList(kernel, "early_exits", explanation.earlyExits, spotJson);
@@ -105,8 +106,10 @@ Json explanationJson(const Explanation& explanation) {
       .set("input", explanation.source)
       .set("launch", explanation.launch)
       .set("weight", explanation.weight);
+  if (!explanation.library.empty()) kernel.set("library", explanation.library);
   if (explanation.hash) kernel.set("hash", hashText(*explanation.hash));
   if (explanation.gpu) kernel.set("gpu", explanation.gpu->name).set("sms", explanation.gpu->chip.sms);
+  if (explanation.smsAreGuessed) kernel.set("sms_guessed", true);
   if (explanation.shape) setShape(kernel, *explanation.shape);
   setLimits(kernel, explanation);
   if (explanation.simulated) kernel.set("simulated", figuresJson(*explanation.simulated));
@@ -117,6 +120,7 @@ Json explanationJson(const Explanation& explanation) {
   if (explanation.failure.empty()) {
     const Verdict& verdict = explanation.verdict;
     kernel.set("verdict", Json().set("occupancy_matters", nameOf(verdict.matters)).set("text", verdict.text));
+    if (!verdict.boundBy.empty()) kernel.set("bound_by", verdict.boundBy);
   } else {
     kernel.set("error", explanation.failure);
   }

@@ -17,7 +17,7 @@ struct ExplainReport {
   std::vector<validation::Explanation> explanations;  ///< Input by input, in launch order.
 };
 
-/// A few launches in full; of more, a table by time and the longest in full. `details` prints all of
+/// A few launches in full; of more, a table by time and its first row in full. `details` prints all of
 /// everything.
 std::string explainText(const ExplainReport& report, bool details, size_t columns);
 

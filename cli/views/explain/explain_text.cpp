@@ -27,23 +27,34 @@ std::string impossibleText(const std::vector<Explanation>& explanations, size_t 
 }
 
 /// What the inputs lack and what was approximated, each said once.
-std::string remarksText(const ExplainReport& report, size_t columns) {
+std::string remarksText(const ExplainReport& report, bool details, size_t columns) {
   constexpr size_t kMostRemarks = 12;
   std::set<std::string_view> said;
   std::string text;
   const auto say = [&](std::string_view lead, const std::string& remark) {
-    if (said.size() < kMostRemarks && said.insert(remark).second)
+    if (said.insert(remark).second && (details || said.size() <= kMostRemarks))
       text += wrapped(printable(remark), columns, lead);
   };
+  for (const std::string& remark : report.notes) say("Note: ", remark);
   for (const Explanation& one : report.explanations) {
     for (const std::string& remark : one.missing) say("Missing: ", remark);
   }
-  for (const std::string& remark : report.notes) say("Note: ", remark);
   for (const Explanation& one : report.explanations) {
     if (one.simulated) continue;  // A replay's notes stand with its launch.
     for (const std::string& remark : one.notes) say("Note: ", remark);
   }
+  if (!details && said.size() > kMostRemarks)
+    text += fmt::format("--details gives {}.\n", counted(said.size() - kMostRemarks, "more remark"));
   return text.empty() ? text : "\n" + text;
+}
+
+/// Launches of one shape need not do the same work, so the one that is shown comes with their range.
+std::string rangeText(const LaunchGroup& group, const Explanation& typical, size_t columns) {
+  if (group.longestNs <= group.shortestNs) return "";
+  return wrapped(fmt::format("Launch {} is the median of the first row's {}, which take from {} to {}.",
+                             typical.launch, counted(group.launches, "call"), durationText(group.shortestNs),
+                             durationText(group.longestNs)),
+                 columns);
 }
 
 }  // namespace
@@ -65,10 +76,13 @@ std::string explainText(const ExplainReport& report, bool details, size_t column
     text = table.text() + "\n" +
            wrapped(legend + " --launch N explains one launch, and --details all.", columns) +
            impossibleText(explanations, columns);
-    if (!details) addInFull(*first);
+    if (!details) {
+      text += rangeText(first, explanations[first.typical], columns);
+      addInFull(explanations[first.typical]);
+    }
   }
   if (details || explanations.size() <= kMostInFull) std::ranges::for_each(explanations, addInFull);
-  return text + remarksText(report, columns);
+  return text + remarksText(report, details, columns);
 }
 
 }  // namespace warpsim::cli

@@ -49,9 +49,9 @@ std::string effectOf(const Advice& advice, std::optional<double> theoreticalPct)
                         ? "no faster"
                         : fmt::format("{:.0f}% {} time", std::abs(*change), *change < 0 ? "less" : "more"));
   }
-  if (parts.empty()) return "";
-  return fmt::format(": {} ({}{}{})", fmt::join(parts, ", "), advice.checked ? "simulated" : "estimate",
-                     advice.caveat.empty() ? "" : ", ", advice.caveat);
+  const std::string figures = parts.empty() ? "" : fmt::format(": {}", fmt::join(parts, ", "));
+  if (advice.checked) return fmt::format("{} (simulated; {})", figures, advice.caveat);
+  return advice.caveat.empty() ? figures : fmt::format("{} ({})", figures, advice.caveat);
 }
 
 class Writer {
@@ -68,6 +68,9 @@ class Writer {
     findings(Severity::Impossible, "Impossible: ");
     ledger();
     const size_t before = text_.size();
+    if (of_.simulated) {
+      for (const std::string& note : of_.notes) line("Approximate: ", note);
+    }
     if (details_ ? of_.undecided.has_value() : isWorthDeciding(of_))
       line("Undecided: ", undecidedText(*of_.undecided));
     findings(Severity::Caution, "Caution: ");
@@ -77,9 +80,6 @@ class Writer {
     }
     findings(Severity::Note, "Note: ");
     asides();
-    if (of_.simulated) {
-      for (const std::string& note : of_.notes) line("Approximate: ", note);
-    }
     waits();
     if (text_.size() > before) text_.insert(before, "\n");
     return std::move(text_);
@@ -95,8 +95,10 @@ class Writer {
                          details_ ? printable(of_.name) : shortName(of_.name, columns_ - 16));
     std::vector<std::string> parts;
     if (of_.shape) parts.push_back(shapeText(*of_.shape));
-    if (of_.durationNs) parts.push_back(durationText(*of_.durationNs));
-    if (of_.gpu) parts.push_back(fmt::format("{} with {}", of_.gpu->name, counted(of_.gpu->chip.sms, "SM")));
+    if (of_.durationNs)
+      parts.push_back(durationText(*of_.durationNs) +
+                      (of_.achievedBasis == Basis::Simulated ? " simulated" : ""));
+    if (of_.gpu) parts.push_back(fmt::format("{} with {}", of_.gpu->name, smsText(of_)));
     if (of_.weight > 1)
       parts.push_back(fmt::format("stands for {} launches", grouped(static_cast<double>(of_.weight))));
     if (!parts.empty()) line("", fmt::format("{}", fmt::join(parts, "; ")));
@@ -162,10 +164,11 @@ class Writer {
   }
 
   void waits() {
-    list("Warps wait: ", of_.stalls, [](const StallShare& stall) { return stallWords(stall.reason); });
+    list(of_.stallBasis == Basis::Simulated ? "Simulated warps wait: " : "Warps wait: ", of_.stalls,
+         [](const StallShare& stall) { return stallWords(stall.reason); });
     list("By line: ", of_.lines,
          [](const HotSpot& spot) { return fmt::format("at {}, {}", placeOf(spot), stallWords(spot.stall)); });
-    if (details_ || of_.lines.empty()) list("Held up at: ", of_.waits, instructionOf);
+    if (details_ || of_.lines.empty()) list("Held up at" + samplesText(of_) + ": ", of_.waits, instructionOf);
     list("Early exits: ", of_.earlyExits,
          [](const HotSpot& spot) { return "of the warps by " + instructionOf(spot); });
   }

@@ -42,8 +42,8 @@ bool fallsThrough(const traces::Instruction& instruction) {
 
 class Flow {
  public:
-  Flow(const traces::Program& program, std::span<const sim::InstructionProfile> profile)
-      : program_(program), profile_(profile) {
+  Flow(const traces::Program& program, std::span<const sim::InstructionProfile> profile, bool isSampled)
+      : program_(program), profile_(profile), isSampled_(isSampled) {
     std::map<uint64_t, size_t> indexOfPc;
     for (size_t i = 0; i < profile.size(); ++i) indexOfPc.emplace(program.instructions[i].pc, i);
     for (size_t i = 0; i < profile.size(); ++i) {
@@ -140,8 +140,9 @@ class Flow {
     const validation::HotSpot spot =
         validation::waitAt(program_, static_cast<uint32_t>(index), profile_[index].stalls,
                            100 * shareOf(cyclesOf(profile_[index])));
-    return fmt::format("{:>6} {:04x} {} ({}){}", percentText(spot.sharePct), spot.pc,
-                       program_.instructions[index].opcode, spot.stall,
+    return fmt::format("{:>6} {:04x} {}{}{}", percentText(spot.sharePct), spot.pc,
+                       program_.instructions[index].opcode,
+                       !isSampled_ || spot.stall != "wait" ? " (" + spot.stall + ")" : "",
                        spot.line == 0 ? "" : " " + placeOf(spot));
   }
 
@@ -153,9 +154,9 @@ class Flow {
         std::ranges::max(profile_.subspan(first, end - first), {}, &sim::InstructionProfile::executed)
             .executed;
     std::vector<std::string> lines = {
-        fmt::format("{:>6} {:04x}-{:04x}, run {} times", percentText(100 * shareOf(cycles)),
-                    program_.instructions[first].pc, program_.instructions[end - 1].pc,
-                    grouped(static_cast<double>(runs)))};
+        fmt::format("{:>6} {:04x}-{:04x}, run {} times",
+                    allCycles_ > 0 ? percentText(100 * shareOf(cycles)) : "", program_.instructions[first].pc,
+                    program_.instructions[end - 1].pc, grouped(static_cast<double>(runs)))};
     std::ranges::stable_sort(waits, std::greater(), [&](size_t i) { return cyclesOf(profile_[i]); });
     waits.resize(std::min(waits.size(), kListedWaits));
     for (const size_t wait : waits) {
@@ -168,6 +169,7 @@ class Flow {
 
   const traces::Program& program_;
   std::span<const sim::InstructionProfile> profile_;
+  bool isSampled_;
   uint64_t allCycles_ = 0;
   std::map<size_t, size_t> jumps_;
   std::vector<Stretch> stretches_;
@@ -176,8 +178,8 @@ class Flow {
 }  // namespace
 
 void addFlowGraph(DotGraph& graph, const traces::Program& program,
-                  std::span<const sim::InstructionProfile> profile) {
-  Flow(program, profile.first(std::min(profile.size(), program.instructions.size()))).draw(graph);
+                  std::span<const sim::InstructionProfile> profile, bool isSampled) {
+  Flow(program, profile.first(std::min(profile.size(), program.instructions.size())), isSampled).draw(graph);
 }
 
 }  // namespace warpsim::cli

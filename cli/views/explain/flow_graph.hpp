@@ -9,8 +9,8 @@
 namespace warpsim::cli {
 
 /// The basic blocks that ran, the redder the more warp-cycles they took. In a large program, runs of light
-/// blocks are drawn as one.
+/// blocks are drawn as one. In a sampled profile "wait" also stands for no reason at all, and is left out.
 void addFlowGraph(DotGraph& graph, const traces::Program& program,
-                  std::span<const sim::InstructionProfile> profile);
+                  std::span<const sim::InstructionProfile> profile, bool isSampled);
 
 }  // namespace warpsim::cli

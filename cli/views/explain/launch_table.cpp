@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
 #include <span>
 
 #include <warpsim/cli/views/explain/wording.hpp>
@@ -15,30 +15,18 @@ namespace {
 
 using namespace validation;
 
+constexpr size_t kLaunchColumn = 0;
 constexpr size_t kAchievedColumn = 6;
 constexpr size_t kCauseColumn = 8;
 constexpr size_t kInputColumn = 9;
 
-/// Launches of one kernel in one shape.
-struct Group {
-  const Explanation* longest = nullptr;
-  uint64_t launches = 0;
-  double ns = 0;
-};
-
-std::vector<Group> groupsByTime(const std::vector<Explanation>& explanations) {
-  std::map<decltype(explanations[0].kind()), size_t> positions;
-  std::vector<Group> groups;
-  for (const Explanation& one : explanations) {
-    const auto [known, isNew] = positions.try_emplace(one.kind(), groups.size());
-    if (isNew) groups.push_back({&one});
-    Group& group = groups[known->second];
-    if (one.durationNs > group.longest->durationNs) group.longest = &one;
-    group.launches += one.weight;
-    group.ns += one.totalNs();
-  }
-  std::ranges::stable_sort(groups, std::greater(), &Group::ns);
-  return groups;
+/// Whether its figures come with a warning that the table has no room for.
+bool isMarked(const Explanation& explanation) {
+  constexpr std::array<std::string_view, 3> kWarnings = {"model_error", "what_if", "guessed_sm_count"};
+  return (explanation.simulated && !explanation.notes.empty()) ||
+         std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
+           return std::ranges::count(kWarnings, finding.id) != 0;
+         });
 }
 
 std::string largestCauseText(const Explanation& explanation) {
@@ -59,10 +47,10 @@ std::string achievedText(const Explanation& explanation) {
 }
 
 /// The length of the folder that all inputs' paths start with.
-size_t commonFolderOf(const std::vector<Group>& groups) {
-  std::string_view common = groups.front().longest->source;
-  for (const Group& group : groups) {
-    common = {common.begin(), std::ranges::mismatch(common, group.longest->source).in1};
+size_t commonFolderOf(const std::vector<Explanation>& explanations) {
+  std::string_view common = explanations.front().source;
+  for (const Explanation& one : explanations) {
+    common = {common.begin(), std::ranges::mismatch(common, one.source).in1};
   }
   return common.rfind('/') + 1;
 }
@@ -73,7 +61,8 @@ std::string legendOf(const Table& table, size_t rowsLeftOut) {
                                [&](const auto& row) { return row[column].find(mark) != std::string::npos; });
   };
   std::string legend =
-      "A row is a kernel in one shape, with the time of all its launches and the figures of the longest.";
+      "A row is a kernel in one shape, with the time of all its launches and the figures of the median one.";
+  if (shows('*', kLaunchColumn)) legend += " * has a warning, which its explanation gives.";
   if (shows('?', kCauseColumn)) legend += " ? is undecided.";
   if (shows('!', kCauseColumn)) legend += " ! is an impossible reading.";
   if (shows('~', kAchievedColumn)) legend += " ~ is inferred, not measured.";
@@ -88,27 +77,28 @@ bool hasImpossibleReading(const Explanation& explanation) {
 }
 
 LaunchTable launchTable(const std::vector<Explanation>& explanations, size_t mostRows, size_t nameColumns) {
-  const std::vector<Group> groups = groupsByTime(explanations);
+  const std::vector<LaunchGroup> groups = groupsByTime(explanations);
   const size_t rows = std::min(groups.size(), mostRows);
   double all = 0;
-  for (const Group& group : groups) all += group.ns;
+  for (const LaunchGroup& group : groups) all += group.totalNs;
   const bool oneInput = explanations.front().source == explanations.back().source;
-  const size_t folder = commonFolderOf(groups);
+  const size_t folder = commonFolderOf(explanations);
   Table table{{"launch", "<kernel", "calls", "time", "share", "theor.", "achieved", "<matters",
                "<largest cause", "<input"}};
-  for (const Group& group : std::span(groups).first(rows)) {
-    const Explanation& one = *group.longest;
+  for (const LaunchGroup& group : std::span(groups).first(rows)) {
+    const Explanation& one = explanations[group.typical];
     const Matters matters = one.verdict.matters;
-    table.add({std::to_string(one.launch), shortName(one.name, nameColumns),
-               grouped(static_cast<double>(group.launches)), group.ns > 0 ? durationText(group.ns) : "",
-               all > 0 ? fmt::format("{:.0f}%", 100 * group.ns / all) : "",
+    table.add({fmt::format("{}{}", isMarked(one) ? "*" : "", one.launch), shortName(one.name, nameColumns),
+               grouped(static_cast<double>(group.launches)),
+               group.totalNs > 0 ? durationText(group.totalNs) : "",
+               all > 0 ? fmt::format("{:.0f}%", 100 * group.totalNs / all) : "",
                one.theoreticalPct ? percentText(*one.theoreticalPct) : "", achievedText(one),
                matters == Matters::Unknown ? "" : std::string(nameOf(matters)), largestCauseText(one),
                oneInput ? "" : one.source.substr(folder)});
   }
   table.dropIfEmpty(kInputColumn);
   std::string legend = legendOf(table, groups.size() - rows);
-  return {std::move(table), std::move(legend), groups.front().longest};
+  return {std::move(table), std::move(legend), groups.front()};
 }
 
 }  // namespace warpsim::cli

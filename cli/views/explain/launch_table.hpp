@@ -6,14 +6,14 @@
 #include <vector>
 
 #include <warpsim/cli/views/format/table.hpp>
-#include <warpsim/validation/explain/explanation.hpp>
+#include <warpsim/validation/explain/launch_groups.hpp>
 
 namespace warpsim::cli {
 
 struct LaunchTable {
   Table table;
   std::string legend;
-  const validation::Explanation* first = nullptr;  ///< The one in the first row.
+  validation::LaunchGroup first;  ///< That of the first row.
 };
 
 /// Of at least one launch.

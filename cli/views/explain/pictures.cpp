@@ -15,6 +15,7 @@
 #include <warpsim/cli/views/format/dot.hpp>
 #include <warpsim/cli/views/format/html.hpp>
 #include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/validation/explain/launch_groups.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -28,7 +29,7 @@ constexpr size_t kNameColumns = 48;
 std::string overviewHtml(const std::vector<Explanation>& explanations, size_t pictured) {
   LaunchTable launches = launchTable(explanations, kMostListed, kNameColumns);
   if (pictured < explanations.size())
-    launches.legend += fmt::format(" Pictured below: the longest launch of {}.", counted(pictured, "row"));
+    launches.legend += fmt::format(" Pictured below: the median launch of {}.", counted(pictured, "row"));
   return htmlSection(grouped(static_cast<double>(explanations.size())) + " launches",
                      htmlText("p", launches.legend, "note") + htmlTable(launches.table));
 }
@@ -53,9 +54,13 @@ std::string explanationDot(const std::vector<Explanation>& explanations) {
     const Explanation& explanation = explanations[position];
     graph.beginCluster(titleOf(explanation));
     addCausalGraph(graph, explanation);
-    if (!explanation.program || explanation.instructions.empty()) continue;
-    graph.beginCluster(fmt::format("Launch {}: where its warps wait", explanation.launch));
-    addFlowGraph(graph, *explanation.program, explanation.instructions);
+    const auto [program, instructions] =
+        explanation.replayForCode ? explanation.replayForCode()
+                                  : validation::ProfiledCode{explanation.program, explanation.instructions};
+    if (!program || instructions.empty()) continue;
+    graph.beginCluster(
+        fmt::format("Launch {}: where its warps wait{}", explanation.launch, samplesText(explanation)));
+    addFlowGraph(graph, *program, instructions, explanation.samples.has_value());
   }
   return graph.text();
 }

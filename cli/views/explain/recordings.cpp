@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <atomic>
-#include <numeric>
 #include <utility>
 
 #include <warpsim/base/parallel.hpp>
+#include <warpsim/validation/explain/launch_groups.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -38,23 +38,6 @@ const sim::Timeline* timelineIn(const std::map<size_t, sim::TimelineRecorder>& r
 }
 
 }  // namespace
-
-std::vector<size_t> picturedLaunches(const std::vector<Explanation>& explanations) {
-  std::vector<size_t> positions(explanations.size());
-  std::iota(positions.begin(), positions.end(), 0);
-  std::ranges::stable_sort(positions, std::greater(),
-                           [&](size_t position) { return explanations[position].totalNs(); });
-  if (positions.size() <= validation::kMostDetailed) return positions;
-  std::vector<size_t> pictured;
-  for (const size_t position : positions) {
-    const auto isAlike = [&](size_t other) {
-      return explanations[other].kind() == explanations[position].kind();
-    };
-    if (std::ranges::none_of(pictured, isAlike)) pictured.push_back(position);
-    if (pictured.size() == validation::kMostDetailed) break;
-  }
-  return pictured;
-}
 
 std::vector<sim::Observer*> Recordings::recordersOf(size_t position, size_t pictured) {
   sim::TimelineLimits shared;

@@ -11,10 +11,6 @@
 
 namespace warpsim::cli {
 
-/// Positions of the launches that get pictures: longest first. Of more than kMostDetailed, no two are of one
-/// kind.
-std::vector<size_t> picturedLaunches(const std::vector<validation::Explanation>& explanations);
-
 class Recordings {
  public:
   struct Wanted {

@@ -47,15 +47,16 @@ bool isWorthShowing(const Cause& cause) {
 }
 
 bool isWorthDeciding(const Explanation& explanation) {
-  return explanation.undecided && (explanation.achievedBasis != Basis::Measured ||
-                                   std::abs(explanation.causes.at(0).points) >= kWorthDecidingPoints);
+  return explanation.undecided &&
+         (explanation.achievedBasis != Basis::Measured || explanation.causes.empty() ||
+          std::abs(explanation.causes.at(0).points) >= kWorthDecidingPoints);
 }
 
 bool isNotable(const Aside& aside) {
   return aside.id == kDrainingAside ? aside.value >= kNotableDrainPct : aside.id != kRebuiltAside;
 }
 
-bool savesNoTime(const Advice& advice) { return advice.timeChangePct > (advice.checked ? -1 : -3); }
+bool savesNoTime(const Advice& advice) { return advice.timeChangePct > -1; }
 
 std::string pointsText(double points) {
   return std::abs(points) < kRoundsToNothing ? "0.0" : fmt::format("{:+.1f}", points);
@@ -69,6 +70,14 @@ std::string placeOf(const HotSpot& spot) {
 std::string stallWords(const std::string& reason) {
   const auto known = kStallWords.find(reason);
   return known == kStallWords.end() ? "on " + inWords(reason) : std::string(known->second);
+}
+
+std::string samplesText(const Explanation& explanation) {
+  return explanation.samples ? ", of " + counted(*explanation.samples, "sample") : "";
+}
+
+std::string smsText(const Explanation& explanation) {
+  return (explanation.smsAreGuessed ? "a guessed " : "") + counted(explanation.gpu->chip.sms, "SM");
 }
 
 std::string undecidedText(const Undecided& undecided) {

@@ -12,12 +12,14 @@ bool isWorthShowing(const validation::Cause& cause);
 /// The causes are undecided, and large enough for that to matter.
 bool isWorthDeciding(const validation::Explanation& explanation);
 bool isNotable(const validation::Aside& aside);
-/// It saves less than its figure can be trusted to.
+/// Its replay saves less than a percent.
 bool savesNoTime(const validation::Advice& advice);
 
 std::string pointsText(double points);                 ///< "-2.5", "+2.5" or "0.0"
 std::string placeOf(const validation::HotSpot& spot);  ///< "scale.cu:12"; empty without a line.
 std::string stallWords(const std::string& reason);     ///< "on global memory"
+std::string samplesText(const validation::Explanation& explanation);  ///< ", of 2,400 samples", or empty.
+std::string smsText(const validation::Explanation& explanation);      ///< "132 SMs", or "a guessed 20 SMs"
 std::string undecidedText(const validation::Undecided& undecided);
 std::string titleOf(const validation::Explanation& explanation);  ///< "Launch 2: saxpy"
 

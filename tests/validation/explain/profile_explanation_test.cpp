@@ -30,7 +30,7 @@ double pointsOf(const Explanation& explanation, CauseId id) {
 }  // namespace
 
 TEST_CASE(
-    "one-warp blocks are put down to the launch rate, and 256 threads are estimated to be much faster") {
+    "one-warp blocks are put down to the launch rate, and 256 threads are advised with no promised gain") {
   const Explanation explanation = explainedText(sampleProfile("ncu.txt"));
   CHECK(explanation.gpu->name == "h100");
   CHECK(explanation.verdict.matters == Matters::Yes);
@@ -40,7 +40,8 @@ TEST_CASE(
   const Advice& advice = explanation.advice.at(0);
   CHECK(advice.shape.block.x == 256);
   CHECK_FALSE(advice.checked);
-  CHECK(advice.timeChangePct < -60);
+  CHECK_FALSE(advice.timeChangePct);
+  CHECK_FALSE(advice.achievedPct);
   for (const char* form : {"ncu_details.csv", "ncu_raw.csv"}) {
     CHECK(explainedText(sampleProfile(form)).causes.at(0).points == explanation.causes[0].points);
   }
@@ -96,7 +97,7 @@ TEST_CASE("a source page settles whether blocks or warps are uneven, and shows w
                            {.address = 0x30,
                             .text = "MUFU.RCP R1, R1",
                             .executed = all * 250,
-                            .samples = 90,
+                            .samples = 900,
                             .stall = "short_scoreboard"},
                            {0x40, "@P1 BRA 0x30", all * 250},
                            {0x50, "EXIT", all / 4}};
@@ -149,7 +150,7 @@ TEST_CASE("launches that only have a time get the same answer together as alone"
     CHECK(together[i].achievedPct == explained(profile.launches[i]).achievedPct);
 }
 
-TEST_CASE("of many launches, only the longest of each kernel and shape keeps its model") {
+TEST_CASE("of many launches, only the median one of the longest kernels and shapes keeps its model") {
   Profile profile{.source = "file"};
   for (uint32_t i = 0; i < 40; ++i) {
     profile.launches.push_back(
@@ -157,7 +158,7 @@ TEST_CASE("of many launches, only the longest of each kernel and shape keeps its
   }
   const std::vector<Explanation> explanations = explainProfile(profile);
   for (size_t i = 0; i < explanations.size(); ++i)
-    CHECK(static_cast<bool>(explanations[i].watch) == (i >= 40 - kMostDetailed));
+    CHECK(static_cast<bool>(explanations[i].watch) == (i >= 20 - kMostDetailed && i < 20));
 }
 
 TEST_CASE("the verdict says first when occupancy is not the matter") {
@@ -177,9 +178,10 @@ TEST_CASE("a PyTorch trace's figure is called a formula, and a Triton kernel is 
   CHECK(explanation.achievedBasis == Basis::Inferred);
   CHECK(explanation.causes.at(0).id == CauseId::LaunchRate);
   CHECK_THAT(findingsOf(explanation), containsText(" formula_estimate "));
-  CHECK_THAT(explanation.advice.at(0).change, containsText("num_warps=8"));
+  CHECK_THAT(explanation.advice.at(0).change, containsText("num_warps"));
   MeasuredLaunch staged = launchOn("h100", 9000, 128, {{kAchievedPct, 18}, {kDynamicShared, 60000}});
-  staged.name = "triton_red_fused_0";
+  staged.name = "row_norm";
+  staged.processName = "python3";
   CHECK_THAT(explained(staged).advice.at(0).change, containsText("num_stages"));
 }
 
