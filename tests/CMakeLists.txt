@@ -16,6 +16,7 @@ foreach(layer base arch traces sim validation cli)
 endforeach()
 
 add_dependencies(test_cli warpsim)
+target_link_libraries(test_validation PRIVATE PkgConfig::Sqlite)
 
 # The linker would silently mix two types of one name. With every header in one file, the compiler refuses them.
 set(includes "")

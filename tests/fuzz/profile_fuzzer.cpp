@@ -1,4 +1,4 @@
-// Every form of profiler's file but .ncu-rep.
+// Every form of profiler's file but the reports, which only NVIDIA's tools open.
 #include <cmath>
 #include <cstddef>
 #include <cstdint>

@@ -6,16 +6,18 @@
 #include <utility>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/quantities.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/demangle.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
-#include <warpsim/validation/profiles/quantity.hpp>
 
 namespace warpsim::validation {
 namespace {
 
 constexpr size_t kMostLaunches = 1'000'000;
 constexpr size_t kMostNotes = 10;
+constexpr size_t kMostErrors = 3;
+constexpr size_t kLongestError = 300;
 
 /// Without a trailing number in these brackets.
 std::string_view withoutNumber(std::string_view text, std::string_view open, char close) {
@@ -23,6 +25,23 @@ std::string_view withoutNumber(std::string_view text, std::string_view open, cha
   if (at == std::string_view::npos || !text.ends_with(close)) return text;
   const std::string_view number = text.substr(at + open.size(), text.size() - at - open.size() - 1);
   return !number.empty() && std::ranges::all_of(number, isDigit) ? text.substr(0, at) : text;
+}
+
+/// Nsight Compute shortens "lib::<unnamed>::fill" to "unnamed>::fill", whose bracket closes nothing. This
+/// drops the rest of that namespace too.
+std::string withoutBrokenNamespaces(std::string name) {
+  constexpr std::string_view kRest = "unnamed>::";
+  if (!contains(name, kRest)) return name;
+  std::string mended;
+  size_t from = 0;
+  for (size_t at = 0; (at = name.find(kRest, at)) != std::string::npos; at += kRest.size()) {
+    // In "sum<unnamed>::Row>", the bracket before it belongs to the template.
+    const bool whole = at > 0 && name[at - 1] == '<' && (at == 1 || contains(":<,( ", {&name[at - 2], 1}));
+    if (whole || (at > 0 && !contains("<,(& ", {&name[at - 1], 1}))) continue;
+    mended.append(name, from, at - from);
+    from = at + kRest.size();
+  }
+  return mended.append(name, from);
 }
 
 bool isShared(std::string_view key) { return key == metric::kStaticShared || key == metric::kDynamicShared; }
@@ -35,9 +54,11 @@ bool mustBeNumber(std::string_view key) {
          key == kGridSize || key == kBlockSize || isShared(key) || contains(key, "_dim_");
 }
 
-bool suits(std::string_view unit, std::string_view key) {
-  if (key == metric::kDuration) return isUnitOfTime(unit);
-  return !isShared(key) || isUnitOfBytes(unit);
+bool isClock(std::string_view key) { return key.ends_with("__cycles_elapsed.avg.per_second"); }
+
+bool isSize(std::string_view key) {
+  return isShared(key) || key == metric::kCarveout ||
+         (key.starts_with("dram__bytes") && key.ends_with(".sum"));
 }
 
 /// What the file's way to print a size of shared memory leaves open.
@@ -86,6 +107,20 @@ void checkRoomForLaunch(size_t launches, const std::string& source) {
   if (launches == kMostLaunches) fail("{}: more than the limit of {} launches", source, kMostLaunches);
 }
 
+bool needsUnit(metric::Key key) { return key == metric::kDuration || isSize(key) || isClock(key); }
+
+bool suitsUnit(metric::Key key, std::string_view unit) {
+  if (key == metric::kDuration) return isUnitOfTime(unit);
+  if (isClock(key)) return contains(unit, "/") || lowered(unit).ends_with("hz");
+  return !isSize(key) || isUnitOfBytes(unit);
+}
+
+void ProfilerErrors::add(std::string_view error) {
+  if (notes.size() == kMostErrors) return;
+  std::string note = fmt::format("the profiler printed: {}", error.substr(0, kLongestError));
+  if (std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+}
+
 Collector::Collector(std::string source, std::string form, Profiler profiler)
     : profile_{.source = std::move(source), .form = std::move(form)}, profiler_(profiler) {}
 
@@ -94,7 +129,7 @@ MeasuredLaunch& Collector::addLaunch(std::string_view name) {
   if (profiler_ == Profiler::Nvprof) name = withoutNumber(name, " [", ']');  // The correlation number.
   current_ = size();
   MeasuredLaunch& launch = profile_.launches.emplace_back();
-  launch.name = traces::demangled(name);
+  launch.name = withoutBrokenNamespaces(traces::demangled(name));
   launch.profiler = profiler_;
   return launch;
 }
@@ -115,11 +150,10 @@ void Collector::set(const metric::Target& target, std::string_view value, std::s
     return;
   }
   if (!quantity->unit.empty()) unit = quantity->unit;
-  if (!unit.empty() && !suits(unit, target.key)) {
-    fail("{}:{}: {} is no unit that warpsim knows for {}", profile_.source, line, quotedInput(unit),
-         target.key);
-  }
-  const double scale = unitScale(unit, profiler_ == Profiler::Nvprof) * (unit == "%" ? 1 : target.factor);
+  checkUnit(target.key, *quantity, unit, line);
+  // A paste of Nsight Compute's text may have lost its "%", and no ratio is above 1.
+  const bool isPercent = unit == "%" || (profiler_ == Profiler::NsightCompute && quantity->value > 1);
+  const double scale = unitScale(unit, profiler_ == Profiler::Nvprof) * (isPercent ? 1 : target.factor);
   if (!launch.metrics.emplace(target.key, quantity->value * scale).second) return;
   sawDecimalPoint_ |= quantity->decimalMark == '.';
   sawDecimalComma_ |= quantity->decimalMark == ',';
@@ -129,8 +163,50 @@ void Collector::set(const metric::Target& target, std::string_view value, std::s
   if (isShared(target.key)) noteSharedPrecision(launch, *quantity, unit, scale);
 }
 
+void Collector::checkUnit(const std::string& key, const Quantity& quantity, std::string_view unit,
+                          size_t line) const {
+  if (!unit.empty() && !suitsUnit(key, unit))
+    fail("{}:{}: {} is no unit that warpsim knows for {}", profile_.source, line, quotedInput(unit), key);
+  if (unit.empty() && profiler_ == Profiler::NsightCompute && quantity.value != 0 && needsUnit(key)) {
+    fail(
+        "{}:{}: {} has no unit, and Nsight Compute picks one for each file. Keep its units: the row under "
+        "the "
+        "headings, or the column Metric Unit",
+        profile_.source, line, key);
+  }
+}
+
 void Collector::note(std::string text) {
-  if (profile_.notes.size() < kMostNotes) profile_.notes.push_back(std::move(text));
+  std::vector<std::string>& notes = profile_.notes;
+  if (notes.size() > kMostNotes || std::ranges::count(notes, text) != 0) return;
+  notes.push_back(notes.size() < kMostNotes ? std::move(text) : "the file has more such faults");
+}
+
+void Collector::noteCutShort(size_t line) {
+  note(fmt::format("line {} is cut short, and was left out", line));
+}
+
+void Collector::noteOpenEnd(size_t line) {
+  note(fmt::format("the file stops at the last digit of line {}; if it was cut there, that figure is wrong",
+                   line));
+}
+
+void Collector::leaveOut(const Omission& omission, double ns) {
+  omission_ = &omission;
+  ++omitted_;
+  omittedNs_ += ns;
+}
+
+std::string Collector::omissionNote() const {
+  double allNs = omittedNs_;
+  for (const MeasuredLaunch& launch : profile_.launches)
+    allNs += launch.metric(metric::kDuration).value_or(0) * static_cast<double>(launch.calls);
+  const std::string time = omittedNs_ == 0
+                               ? ""
+                               : fmt::format(", with {}, or {} of the kernels' time",
+                                             durationText(omittedNs_), percentText(100 * omittedNs_ / allNs));
+  return fmt::format("{} {} left out{}: {}", counted(omitted_, omission_->noun),
+                     omitted_ == 1 ? "was" : "were", time, omission_->reason);
 }
 
 void Collector::settle(const Doubt& doubt) {
@@ -148,6 +224,8 @@ void Collector::settle(const Doubt& doubt) {
 
 Profile Collector::finish() {
   for (const Doubt& doubt : doubts_) settle(doubt);
+  if (std::string sorted = order_.restore(profile_.launches); !sorted.empty()) note(std::move(sorted));
+  if (omission_ != nullptr) profile_.notes.insert(profile_.notes.begin(), omissionNote());
   std::erase_if(profile_.launches, [](const MeasuredLaunch& launch) {
     return launch.metrics.empty() && launch.instructions.empty() && !launch.grid && launch.failure.empty();
   });

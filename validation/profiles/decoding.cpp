@@ -71,7 +71,61 @@ std::string fromUtf16(std::string_view bytes, const std::string& source) {
   return text;
 }
 
+struct BinaryForm {
+  size_t offset;
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr auto kBinaryForms = std::to_array<BinaryForm>({
+    {0, "PK\x03\x04", "this is a zip file or a workbook; unpack it, or save the sheet as CSV"},
+    {257, "ustar", "this is a tar file; unpack it first"},
+    {0,
+     "\xfd"
+     "7zXZ",
+     "this is packed with xz; unpack it first"},
+    {0, "\x28\xb5\x2f\xfd", "this is packed with zstd; unpack it first"},
+    {0, "BZh", "this is packed with bzip2; unpack it first"},
+    {0, "\x89HDF", "this is an HDF5 file; of Nsight Systems' exports, give the SQLite one"},
+    {0, "\x89PNG", "this is a picture; give the profiler's own file or text"},
+    {0, "%PDF", "this is a PDF; give the profiler's own file or text"},
+});
+
+/// Not a bell, a backspace, a blank, a line end or the start of a colour code.
+bool isStrayControl(unsigned char byte) {
+  return byte < ' ' && (byte < '\a' || byte > '\r') && byte != '\x1b';
+}
+
+/// Where the first stretch starts in which control characters are more than strays.
+std::optional<size_t> startOfBinaryData(std::string_view bytes) {
+  constexpr size_t kStretch = 4096;
+  constexpr size_t kBytesPerStray = 64;
+  for (size_t at = 0; at < bytes.size(); at += kStretch) {
+    // The last stretch overlaps the one before, so that it is as long.
+    const std::string_view stretch =
+        bytes.substr(std::min(at, bytes.size() - std::min(kStretch, bytes.size())), kStretch);
+    const auto strays =
+        std::ranges::count_if(stretch, [](unsigned char byte) { return isStrayControl(byte); });
+    if (static_cast<size_t>(strays) * kBytesPerStray > stretch.size())
+      return static_cast<size_t>(std::ranges::find_if(stretch, isStrayControl) - bytes.begin());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+void checkItIsText(std::string_view bytes, const std::string& source) {
+  const std::optional<size_t> start = startOfBinaryData(bytes);
+  if (!start) return;
+  for (const BinaryForm& form : kBinaryForms) {
+    if (bytes.substr(std::min(form.offset, bytes.size())).starts_with(form.magic))
+      fail("{}: {}", source, form.advice);
+  }
+  if (bytes.size() >= 4 && bytes[0] != 0 && bytes[1] == 0 && bytes[2] != 0 && bytes[3] == 0)
+    fail("{}: this looks like UTF-16 without a byte order mark; save it as UTF-8", source);
+  fail("{}: from byte {} on, this is binary data, and no report or export that warpsim reads", source,
+       *start);
+}
 
 std::optional<std::string> decodedText(std::string_view bytes, const std::string& source) {
   std::optional<std::string> text;

@@ -9,6 +9,7 @@
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
+#include <warpsim/validation/split.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -35,14 +36,11 @@ bool isGpuTrace(const Profile& profile) {
 
 /// "scale" of "void app::scale<4>(float*)". Nsight Compute's pages spell all the rest differently.
 std::string bareName(std::string_view name) {
-  std::string outside;
-  size_t depth = 0;
-  for (const char letter : name) {
-    if (letter == '<' || letter == '(') ++depth;
-    if (depth == 0) outside += letter;
-    if ((letter == '>' || letter == ')') && depth > 0) --depth;
-  }
-  return outside.substr(outside.find_last_of(": ") + 1);
+  // The details page drops the namespace of a return type such as std::enable_if<true, void>::type.
+  constexpr std::string_view kEndOfType = ">::type ";
+  if (const size_t end = name.find(kEndOfType); name.starts_with("enable_if<") && end != name.npos)
+    name.remove_prefix(end + kEndOfType.size());
+  return functionName(name);
 }
 
 std::map<std::string, Group> byKernel(Profile& profile, bool bare) {

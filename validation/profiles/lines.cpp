@@ -65,6 +65,14 @@ std::vector<std::string_view> wordsOf(std::string_view line) {
   return words;
 }
 
+std::string_view withoutRemark(std::string_view line) {
+  const size_t start = line.find_first_not_of(" \t");
+  if (start == kNone) return line;
+  for (const std::string_view mark : {"#", "//", "<-", "<=", "\u2190"})
+    line = line.substr(0, line.find(mark, start + 1));
+  return line;
+}
+
 std::vector<std::string_view> splitCells(std::string_view line, char delimiter) {
   if (delimiter == kSpaces) return splitAtSpaces(line);
   std::vector<std::string_view> cells;
@@ -89,8 +97,9 @@ std::string undoubleQuotes(std::string_view cell) {
   return result;
 }
 
-bool hasFigure(const std::vector<std::string_view>& cells) {
-  return std::ranges::any_of(cells, [](std::string_view cell) { return !cell.empty() && isDigit(cell[0]); });
+size_t figuresAmong(const std::vector<std::string_view>& cells) {
+  return static_cast<size_t>(
+      std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty() && isDigit(cell[0]); }));
 }
 
 std::optional<Dim3> parseDim3(std::string_view text) {

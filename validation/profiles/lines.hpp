@@ -42,6 +42,12 @@ std::string folded(std::string_view text);
 
 /// What stands between blanks.
 std::vector<std::string_view> wordsOf(std::string_view line);
+/// From one word of a line to a later one, with both.
+inline std::string_view spanOf(std::string_view first, std::string_view last) {
+  return {first.begin(), last.end()};
+}
+/// Without what a reader wrote behind "#", "//" or an arrow. It may not start the line.
+std::string_view withoutRemark(std::string_view line);
 
 /// As a delimiter: two or more spaces.
 inline constexpr char kSpaces = ' ';
@@ -50,8 +56,8 @@ inline constexpr char kSpaces = ' ';
 /// closing quote is left out.
 std::vector<std::string_view> splitCells(std::string_view line, char delimiter);
 std::string undoubleQuotes(std::string_view cell);
-/// Whether a cell starts with a digit, as no heading and no unit does.
-bool hasFigure(const std::vector<std::string_view>& cells);
+/// How many cells start with a digit.
+size_t figuresAmong(const std::vector<std::string_view>& cells);
 
 /// "(128, 2, 1)", "(128 2 1)" or "128 2 1". Sizes may be 0, as in a failed launch.
 std::optional<Dim3> parseDim3(std::string_view text);

@@ -1,6 +1,8 @@
 #include <warpsim/validation/profiles/metrics.hpp>
 
+#include <array>
 #include <unordered_map>
+#include <utility>
 
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
@@ -117,6 +119,14 @@ const std::unordered_map<std::string_view, Key> kRenamed = {
     {"dram__throughput.avg.pct_of_peak_sustained_elapsed", kDramPct},
 };
 
+/// What the GB20x chips call a counter, whatever its roll-up, and what the others call it.
+constexpr auto kRenamedCounters = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"dram__bytes_op_read.", "dram__bytes_read."},
+    {"dram__bytes_op_write.", "dram__bytes_write."},
+    {"dram__sectors_op_read.", "dram__sectors_read."},
+    {"dram__sectors_op_write.", "dram__sectors_write."},
+});
+
 const std::unordered_map<std::string_view, std::string_view> kNvprofStalls = {
     {"stallinstfetch", "no_instruction"},
     {"stallexecdependency", "wait"},
@@ -142,6 +152,9 @@ Target rawTarget(std::string_view name) {
     const std::string_view reason = std::string_view(key).substr(kOldStall.size());
     return stallTarget(reason == "no_instructions" ? "no_instruction" : reason);
   }
+  for (const auto& [newer, older] : kRenamedCounters) {
+    if (key.starts_with(newer)) return {std::string(older).append(key, newer.size())};
+  }
   const auto renamed = kRenamed.find(key);
   return {renamed == kRenamed.end() ? key : std::string(renamed->second)};
 }
@@ -154,6 +167,9 @@ std::optional<Target> targetOf(std::string_view name, std::string_view unit) {
     if (const size_t open = name.rfind('('); open != std::string_view::npos && name.ends_with(')')) {
       name = name.substr(open + 1, name.size() - open - 2);
     }
+    // The same chips split some stall reasons by pipe. Such a part would count twice beside its whole.
+    if (name.starts_with(kStallPrefix) && (contains(name, "_pipe_l1tex_") || contains(name, "_pipe_mio_")))
+      return std::nullopt;
     return rawTarget(trimBlanks(name));
   }
   const std::string word = folded(name);

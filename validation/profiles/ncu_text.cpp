@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <set>
+#include <utility>
 
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/profiles/collector.hpp>
@@ -13,16 +17,16 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 using Words = std::vector<std::string_view>;
 
-std::string_view spanOf(Words::const_iterator first, Words::const_iterator last) {
-  return first == last ? std::string_view() : std::string_view(first->begin(), (last - 1)->end());
+std::string_view textOf(Words::const_iterator first, Words::const_iterator last) {
+  return first == last ? std::string_view() : spanOf(*first, *(last - 1));
 }
 
-/// What follows `label` in "..., Device 0, CC 8.9, ...", up to the next field.
+/// The word behind `label` in "..., Device 0, CC 8.9, ...".
 std::string_view fieldOf(std::string_view fields, std::string_view label) {
   const size_t at = fields.find(label);
   if (at == kNone) return {};
   fields.remove_prefix(at + label.size());
-  return fields.substr(0, fields.find(", "));
+  return fields.substr(0, std::min(fields.find(", "), fields.find_first_of(" \t#")));
 }
 
 /// Takes " (grid)x(block)" off the end of a kernel's line.
@@ -49,23 +53,87 @@ size_t startOfFields(std::string_view line) {
   return time != kNone && start - time == 22 && line[time + 6] == '-' ? time : start;
 }
 
+/// "Label [unit] figures [remark]". Pastes lose the columns, so it is cut by words.
+struct MetricRow {
+  std::string_view label;
+  std::string_view unit;
+  std::string_view value;  ///< Of a summary's figures, the mean.
+  bool hasWordsBehind = false;
+  bool standsInColumns = false;  ///< More than one space leads up to its figures.
+};
+
+bool isPlainFigure(std::string_view word) {
+  const std::optional<Quantity> figure = parseQuantity(word);
+  return figure && figure->unit.empty();
+}
+
+size_t gapBefore(Words::const_iterator word) {
+  return static_cast<size_t>(word->begin() - (word - 1)->end());
+}
+
+/// A summary has three figures. Any figure's thousands may be parted by one space.
+Words::const_iterator endOfFigures(Words::const_iterator first, Words::const_iterator last, bool summary) {
+  if (*first == "(!)") return std::min(first + 1, last - 1) + 1;
+  auto end = first + 1;
+  const auto continues = [&] {
+    const bool isGroup = gapBefore(end) == 1 && std::min(end->find_first_of(".,"), end->size()) == 3;
+    return isPlainFigure(*end) && (summary || isGroup);
+  };
+  while (end != last && continues()) ++end;
+  return end;
+}
+
+std::optional<MetricRow> metricRowOf(const Words& words, bool summary) {
+  const auto first = std::find_if(words.begin() + 1, words.end(), [](std::string_view word) {
+    return isDigit(word[0]) || word == "(!)" || word == "n/a" || word.ends_with("nan") || word == "inf";
+  });
+  if (first == words.end()) return std::nullopt;
+  const auto end = endOfFigures(first, words.end(), summary);
+  const auto count = end - first;
+  MetricRow row{
+      .label = textOf(words.begin(), first),
+      .value = textOf(!summary || *first == "(!)" ? first : end - (count % 3 == 0 ? count / 3 : 1), end),
+      .hasWordsBehind = end != words.end(),
+      .standsInColumns = gapBefore(first) > 1};
+  if (first - words.begin() == 1) return row;
+  // A label's last word is capitalised, where a unit is not, or else has a prefix.
+  const std::string_view label = textOf(words.begin(), first - 1);
+  const std::string_view unit = *(first - 1);
+  if (unit == "%" || label == "# SMs" || (unit[0] >= 'a' && unit[0] <= 'z') || unitScale(unit, false) != 1) {
+    row.label = label;
+    row.unit = unit;
+  }
+  return row;
+}
+
+/// A rule's prose may start with a label and a number too, but has neither columns nor a unit before the
+/// number.
+bool isProse(const MetricRow& row) {
+  constexpr std::array<std::string_view, 5> kPlainUnits = {"%", "cycle", "SM", "warp", "block"};
+  const bool hasUnit = std::ranges::count(kPlainUnits, row.unit) != 0 || contains(row.unit, "/") ||
+                       unitScale(row.unit, false) != 1;
+  return row.hasWordsBehind && !row.standsInColumns && !hasUnit;
+}
+
 class NcuTextReader {
  public:
   explicit NcuTextReader(const std::string& source)
       : collector_(source, "Nsight Compute text", Profiler::NsightCompute) {}
 
-  void read(std::string_view line, size_t number) {
-    line = trimBlanks(line);
+  void read(const Lines& lines) {
+    const std::string_view line = trimBlanks(lines.text());
+    if (line.starts_with("---")) return markColumnEnd(line, lines);
     if (line.empty() || line[0] == '-' || line[0] == '"' || line.starts_with("==")) return;
     if (line.starts_with("Section: ")) return enterSection(line);
     if (line.starts_with("Metric Name")) {
       summary_ = contains(line, "Minimum");
     } else if (const size_t fields = startOfFields(line); fields != kNone) {
+      if (!lines.isEnded()) return collector_.noteCutShort(lines.number());
       enterKernel(line.substr(0, fields), line.substr(fields));
     } else if (line[0] == '[' && contains(line, "@")) {
       enterProcess(line);
     } else {
-      readMetric(wordsOf(line), number);
+      readMetric(wordsOf(withoutRemark(line)), lines);
     }
   }
 
@@ -112,26 +180,35 @@ class NcuTextReader {
     sections_.insert(title);
   }
 
-  /// "Label [unit] value". Pastes lose the columns, so this goes by words.
-  void readMetric(const Words& words, size_t number) {
+  void readMetric(const Words& words, const Lines& lines) {
     if (words.size() > 2 && words[0] == "device__attribute_display_name" && collector_.size() > 0) {
-      collector_.current().gpu = spanOf(words.begin() + 1, words.end());
+      collector_.current().gpu = textOf(words.begin() + 1, words.end());
       return;
     }
-    const auto value = std::find_if(words.begin() + 1, words.end(), [](std::string_view word) {
-      return isDigit(word[0]) || word == "(!)" || word == "n/a" || word.ends_with("nan") || word == "inf";
-    });
-    if (value == words.end()) return;
-    std::string_view unit = value - words.begin() > 1 ? *(value - 1) : std::string_view();
-    std::string_view label = spanOf(words.begin(), value - (unit.empty() ? 0 : 1));
-    // A label's last word is capitalised, where a unit is not, or else has a prefix.
-    const bool isUnit = unit.empty() || unit == "%" || label == "# SMs" ||
-                        (unit[0] >= 'a' && unit[0] <= 'z') || unitScale(unit, false) != 1;
-    if (!isUnit) {
-      label = spanOf(words.begin(), value);
-      unit = {};
-    }
-    if (const auto target = targetIn(label, unit)) store(*target, valueIn(value, words.end()), unit, number);
+    const std::optional<MetricRow> row = metricRowOf(words, summary_);
+    if (!row) return;
+    if (const auto target = targetIn(row->label, row->unit)) store(*target, *row, lines);
+    markColumnEnd(row->value, lines);
+  }
+
+  static size_t columnBehind(std::string_view part, const Lines& lines) {
+    return static_cast<size_t>(part.end() - lines.text().begin());
+  }
+
+  /// Rules and figures end in one column, unless a paste has lost its blanks.
+  void markColumnEnd(std::string_view part, const Lines& lines) {
+    const size_t column = columnBehind(part, lines);
+    aligned_ = std::exchange(columnEnd_, column) == column;
+  }
+
+  /// A file may stop inside its last figure. That then falls short of its column, and of its two decimals.
+  bool isCutShort(const MetricRow& row, const Lines& lines) {
+    if (!lines.isLast() || row.value.end() != trimBlanks(lines.text()).end()) return false;
+    const Quantity figure = parseQuantity(row.value).value_or(Quantity());
+    if (!summary_ && figure.decimals == 2 && figure.decimalMark == decimalMark_) return false;
+    if (aligned_) return columnBehind(row.value, lines) < columnEnd_;
+    if (!lines.isEnded()) collector_.noteOpenEnd(lines.number());
+    return false;
   }
 
   static std::optional<metric::Target> targetIn(std::string_view label, std::string_view unit) {
@@ -143,20 +220,21 @@ class NcuTextReader {
     return label.find_first_of("_:=,;") == kNone ? metric::targetOf(label, unit) : std::nullopt;
   }
 
-  /// A summary's last figure is the mean. Thousands may be parted by one space.
-  std::string_view valueIn(Words::const_iterator first, Words::const_iterator last) const {
-    if (!summary_) return spanOf(first, last);
-    const auto count = last - first;
-    return spanOf(count % 3 == 0 ? last - count / 3 : last - 1, last);
-  }
-
-  void store(const metric::Target& target, std::string_view value, std::string_view unit, size_t number) {
-    // A rule's prose may start with a label, but words follow its number.
-    const std::optional<Quantity> quantity = parseQuantity(value);
-    if (quantity ? !quantity->unit.empty() : contains(value, " ") && !meansNoValue(value)) return;
-    if (target.key == metric::kDuration && !isUnitOfTime(unit)) return;  // The program's own.
+  void store(const metric::Target& target, const MetricRow& row, const Lines& lines) {
+    const std::optional<Quantity> quantity = parseQuantity(row.value);
+    const bool inTable = !sections_.empty() && (row.standsInColumns || contains(row.label, " "));
+    if (isProse(row) || (quantity && !quantity->unit.empty() && quantity->unit != row.unit)) {
+      if (inTable && !collector_.current().metric(target.key)) {
+        collector_.note(fmt::format("line {} was left out: {} is followed by more than a figure",
+                                    lines.number(), quotedInput(row.label)));
+      }
+      return;
+    }
+    if (target.key == metric::kDuration && !isUnitOfTime(row.unit) && !inTable) return;  // The program's own.
+    if (isCutShort(row, lines)) return collector_.noteCutShort(lines.number());
     if (collector_.size() == 0 || repeatsInBareRows(target.key)) addLaunch("");
-    collector_.set(target, value, unit, number);
+    if (quantity && quantity->decimalMark != 0) decimalMark_ = quantity->decimalMark;
+    collector_.set(target, row.value, row.unit, lines.number());
   }
 
   /// In rows with no kernel's line and no section, as grep leaves them, a figure that comes again starts a
@@ -170,6 +248,9 @@ class NcuTextReader {
   std::set<std::string_view> sections_;
   uint64_t process_ = 0;
   std::string_view processName_;
+  size_t columnEnd_ = 0;
+  char decimalMark_ = '.';
+  bool aligned_ = false;
   bool summary_ = false;
 };
 
@@ -177,7 +258,7 @@ class NcuTextReader {
 
 Profile readNcuText(std::string_view text, const std::string& source) {
   NcuTextReader reader(source);
-  for (Lines lines(text); lines.next();) reader.read(lines.text(), lines.number());
+  for (Lines lines(text); lines.next();) reader.read(lines);
   return reader.finish();
 }
 

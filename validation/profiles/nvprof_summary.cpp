@@ -15,8 +15,8 @@ class SummaryReader {
   explicit SummaryReader(const std::string& source)
       : collector_(source, "nvprof summary", Profiler::Nvprof) {}
 
-  void read(std::string_view line, size_t number) {
-    line = trimBlanks(line);
+  void read(const Lines& lines) {
+    const std::string_view line = trimBlanks(lines.text());
     if (line.starts_with("Invocations")) {
       hasTotal_ = line.ends_with("Total");
     } else if (line.starts_with("Device \"")) {
@@ -27,7 +27,7 @@ class SummaryReader {
       launches_.clear();  // Another run may have other sizes.
       kernel_ = {};
     } else if (!kernel_.empty()) {
-      readRow(wordsOf(line), number);
+      readRow(wordsOf(withoutRemark(line)), lines);
     }
   }
 
@@ -35,11 +35,12 @@ class SummaryReader {
 
  private:
   /// "Invocations name [description] min max avg [total]".
-  void readRow(const std::vector<std::string_view>& words, size_t number) {
-    if (words.size() < 5) return;
+  void readRow(const std::vector<std::string_view>& words, const Lines& lines) {
+    if (words.size() < 3) return;
     const auto calls = parseCount(words[0]);
     const auto target = metric::targetOf(words[1], "");
     if (!calls || !target) return;
+    if (!isWhole(words, lines)) return collector_.noteCutShort(lines.number());
     std::string_view mean = words[words.size() - (hasTotal_ ? 2 : 1)];
     if (mean.starts_with('(') && mean.ends_with(')')) mean = mean.substr(1, mean.size() - 2);  // "Low (1)".
     const auto [known, isNew] = launches_.try_emplace({device_, kernel_}, collector_.size());
@@ -49,7 +50,16 @@ class SummaryReader {
       launch.calls = std::max<uint64_t>(1, *calls);
     }
     collector_.returnTo(known->second);
-    collector_.set(*target, mean, "", number);
+    collector_.set(*target, mean, "", lines.number());
+  }
+
+  /// It has all its figures. Where the file stops in the last, that is no shorter than the least.
+  bool isWhole(const std::vector<std::string_view>& words, const Lines& lines) const {
+    const size_t figures = hasTotal_ ? 4 : 3;
+    if (words.size() < figures + 2) return false;
+    const std::string_view least = words[words.size() - (words.back().ends_with(')') ? 1 : figures)];
+    return std::ranges::any_of(least, [](char letter) { return isDigit(letter) || letter == '<'; }) &&
+           (!lines.isLast() || words.back().size() >= least.size());
   }
 
   Collector collector_;
@@ -64,7 +74,7 @@ class SummaryReader {
 
 Profile readNvprofSummary(std::string_view text, const std::string& source) {
   SummaryReader reader(source);
-  for (Lines lines(text); lines.next();) reader.read(lines.text(), lines.number());
+  for (Lines lines(text); lines.next();) reader.read(lines);
   return reader.finish();
 }
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/text.hpp>
 #include <warpsim/validation/profiles/collector.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/quantity.hpp>
@@ -24,11 +25,11 @@ struct Record {
   std::string name;
   std::string category;
   std::optional<double> start, duration, device, registers, shared, blocksPerSm, estimate;
-  std::optional<double> id, major, minor, sms;
+  std::optional<double> id, major, minor, sms, warpSize;
   std::vector<double> grid, block;
 };
 
-constexpr std::array<std::pair<std::string_view, std::optional<double> Record::*>, 11> kNumbers = {{
+constexpr std::array<std::pair<std::string_view, std::optional<double> Record::*>, 12> kNumbers = {{
     {"ts", &Record::start},
     {"dur", &Record::duration},
     {"device", &Record::device},
@@ -40,11 +41,27 @@ constexpr std::array<std::pair<std::string_view, std::optional<double> Record::*
     {"computeMajor", &Record::major},
     {"computeMinor", &Record::minor},
     {"numSms", &Record::sms},
+    {"warpSize", &Record::warpSize},
 }};
+
+bool hasShape(const Record& kernel) { return kernel.grid.size() == 3 && kernel.block.size() == 3; }
+
+/// AMD's GPUs have compute capabilities too: an MI210's is 9.0, like an H100's.
+bool isOfAnotherMaker(const Record& device) {
+  return device.warpSize.value_or(kWarpSize) != kWarpSize ||
+         std::ranges::any_of(std::array{"AMD", "Radeon", "Instinct", "Intel"},
+                             [&](const char* word) { return contains(device.name, word); });
+}
+
+/// The runtime that an event belongs to, if that is not CUDA.
+std::string_view otherRuntimeOf(const Record& event) {
+  if (event.category == "xpu_runtime") return "Intel's XPU runtime";
+  return event.name.starts_with("hip") && contains(lowered(event.category), "runtime") ? "AMD's HIP" : "";
+}
 
 class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
  public:
-  explicit TraceHandler(const std::string& source) : source_(source) {}
+  TraceHandler(const std::string& source, Collector& collector) : source_(source), collector_(collector) {}
 
   bool null() override { return true; }
   bool boolean(bool) override { return true; }
@@ -62,6 +79,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
 
   bool key(string_t& text) override {
     key_ = text;
+    if (depth_ == 1 && key_ == "hip_runtime_version") otherRuntime = "AMD's HIP";
     return true;
   }
 
@@ -87,12 +105,15 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
   bool end_object() override {
     if (depth_-- != recordDepth_) return true;
     recordDepth_ = 0;
-    if (record_.major && record_.id) {
+    if (record_.id && (record_.major || record_.sms)) {
       devices[*record_.id] = std::move(record_);
-    } else if (record_.grid.size() == 3 && record_.block.size() == 3 &&
-               lowered(record_.category) == "kernel") {
+    } else if (lowered(record_.category) != "kernel") {
+      if (otherRuntime.empty()) otherRuntime = otherRuntimeOf(record_);
+    } else if (hasShape(record_)) {
       checkRoomForLaunch(kernels.size(), source_);
       kernels.push_back(std::move(record_));
+    } else {
+      collector_.leaveOut(kGridless, record_.duration.value_or(0) * 1e3);
     }
     return true;
   }
@@ -105,6 +126,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
 
   std::deque<Record> kernels;
   std::map<double, Record> devices;
+  std::string_view otherRuntime;
 
  private:
   void enter() {
@@ -122,6 +144,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
   }
 
   const std::string& source_;
+  Collector& collector_;
   Record record_;
   std::string key_;
   size_t depth_ = 0;
@@ -171,27 +194,36 @@ void describe(const Record& kernel, const Record* device, MeasuredLaunch& launch
   }
 }
 
+void checkItIsNvidias(const TraceHandler& trace, const std::string& source) {
+  for (const auto& [id, device] : trace.devices) {
+    if (isOfAnotherMaker(device))
+      fail("{}: {} is not an NVIDIA GPU, and warpsim models only those", source, quotedInput(device.name));
+  }
+  if (!trace.otherRuntime.empty())
+    fail("{}: it ran under {}, so not on an NVIDIA GPU, and warpsim models only those", source,
+         trace.otherRuntime);
+}
+
 }  // namespace
 
 Profile readPyTorchTrace(std::string_view text, const std::string& source) {
-  TraceHandler handler(source);
+  Collector collector(source, "PyTorch profiler trace", Profiler::PyTorch);
+  TraceHandler handler(source, collector);
   const std::optional<std::string> mended = withoutBareInfinities(text);
   nlohmann::json::sax_parse(mended ? std::string_view(*mended) : text, &handler);
-  if (handler.kernels.empty()) {
-    fail(
-        "{}: this JSON has no kernel events with a grid and a block; in torch.profiler, add "
-        "ProfilerActivity.CUDA to the activities",
-        source);
-  }
+  checkItIsNvidias(handler, source);
   std::ranges::stable_sort(handler.kernels, {},
                            [](const Record& kernel) { return kernel.start.value_or(0); });
-  Collector collector(source, "PyTorch profiler trace", Profiler::PyTorch);
   for (const Record& kernel : handler.kernels) {
     const auto device = handler.devices.find(kernel.device.value_or(0));
     describe(kernel, device == handler.devices.end() ? nullptr : &device->second,
              collector.addLaunch(kernel.name));
   }
-  return collector.finish();
+  Profile profile = collector.finish();
+  if (!profile.launches.empty()) return profile;
+  fail("{}: this JSON has no kernel events with a grid and a block; {}", source,
+       profile.notes.empty() ? "in torch.profiler, add ProfilerActivity.CUDA to the activities"
+                             : profile.notes[0]);
 }
 
 }  // namespace warpsim::validation

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <warpsim/validation/profiles/database.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
 
 namespace warpsim::validation {
@@ -22,7 +23,18 @@ std::vector<Profile> readTables(std::string_view text, const std::string& source
 
 Profile readPyTorchTrace(std::string_view text, const std::string& source);
 
+bool isCommandLineProfilerLog(std::string_view text);
+Profile readCommandLineProfilerLog(std::string_view text, const std::string& source);
+
+Profile readNsysDatabase(const Database& database);
+
+// Only NVIDIA's tools can open their reports.
+
 /// A .ncu-rep file's raw and source pages as CSV, from ncu --import.
 std::string importNcuReport(const std::filesystem::path& report, const std::string& source);
+
+/// Has nsys export a .nsys-rep or .qdrep file to a new database.
+void exportNsysReport(const std::filesystem::path& report, const std::filesystem::path& database,
+                      const std::string& source);
 
 }  // namespace warpsim::validation

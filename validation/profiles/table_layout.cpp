@@ -5,13 +5,13 @@
 #include <utility>
 
 #include <warpsim/base/text.hpp>
-#include <warpsim/validation/profiles/lines.hpp>
+#include <warpsim/validation/profiles/table_cells.hpp>
 
 namespace warpsim::validation {
 namespace {
 
 /// Of two headings for one role, the one that stands earlier here wins.
-constexpr std::array<std::pair<std::string_view, Column>, 34> kHeadings = {{
+constexpr auto kHeadings = std::to_array<std::pair<std::string_view, Column>>({
     {"kernelname", Column::Name},
     {"demangledname", Column::Name},
     {"functionname", Column::Name},
@@ -46,7 +46,10 @@ constexpr std::array<std::pair<std::string_view, Column>, 34> kHeadings = {{
     {"l1wavefrontsshared", Column::Wavefronts},
     {"warpstallsamplingallsamples", Column::Samples},
     {"samples", Column::Samples},
-}};
+    {"start", Column::Start},
+    {"correlationid", Column::Correlation},
+    {"corrid", Column::Correlation},
+});
 
 /// The source page's short names of stall reasons.
 const std::unordered_map<std::string_view, std::string_view> kReasons = {
@@ -57,7 +60,7 @@ const std::unordered_map<std::string_view, std::string_view> kReasons = {
 
 /// A full report has two thousand metrics. Of a table this wide, only these families are kept.
 constexpr size_t kWideTable = 256;
-constexpr std::array<std::string_view, 24> kFamilies = {"launch__",
+constexpr std::array<std::string_view, 25> kFamilies = {"launch__",
                                                         "gpu__",
                                                         "gpc__cycles",
                                                         "sm__warps_",
@@ -79,6 +82,7 @@ constexpr std::array<std::string_view, 24> kFamilies = {"launch__",
                                                         "l1tex__t",
                                                         metric::kPasses,
                                                         metric::kDeviceSms,
+                                                        metric::kDeviceClockKhz,
                                                         metric::kMajor,
                                                         metric::kMinor};
 
@@ -95,8 +99,11 @@ void findRoles(const std::vector<std::string_view>& headings, TableLayout& layou
   std::array<size_t, kColumnRoles> ranks;
   ranks.fill(kHeadings.size());
   for (size_t index = 0; index < headings.size(); ++index) {
-    const auto known =
-        std::ranges::find(kHeadings, folded(headings[index]), [](const auto& entry) { return entry.first; });
+    const auto [name, unit] = nameAndUnit(headings[index]);
+    const bool isStart = folded(name) == "start";
+    if (isStart && unit == "ns") layout.startsInNs = true;
+    const auto known = std::ranges::find(kHeadings, folded(isStart ? name : headings[index]),
+                                         [](const auto& entry) { return entry.first; });
     if (known == kHeadings.end()) continue;
     const auto role = static_cast<size_t>(known->second);
     const auto rank = static_cast<size_t>(known - kHeadings.begin());
@@ -159,30 +166,36 @@ bool describeLaunchRows(const std::vector<std::string_view>& headings, TableLayo
 
 std::optional<TableLayout> layoutOf(const std::vector<std::string_view>& headings, char delimiter) {
   if (headings.size() < 2) return std::nullopt;
-  TableLayout layout{.delimiter = delimiter};
+  TableLayout layout{.delimiter = delimiter, .headings = headings.size()};
   findRoles(headings, layout);
-  if (layout.has(Column::MetricName) && layout.has(Column::MetricValue) && delimiter != kSpaces) {
+  // A script that adds a column of its own may put a number among the headings too.
+  if (figuresAmong(headings) > (layout.has(Column::Name) ? headings.size() / 3 : 0)) return std::nullopt;
+  if (layout.has(Column::MetricName) && layout.has(Column::MetricValue) && layout.isDelimited()) {
+    const bool ncu =
+        layout.has(Column::MetricUnit) || folded(layout.cell(headings, Column::MetricValue)) == "metricvalue";
     layout.kind = TableKind::RowPerMetric;
-    layout.profiler = layout.has(Column::MetricUnit) ? Profiler::NsightCompute : Profiler::Nvprof;
-    layout.form = layout.has(Column::MetricUnit) ? "Nsight Compute details CSV" : "nvprof summary";
+    layout.profiler = ncu ? Profiler::NsightCompute : Profiler::Nvprof;
+    layout.form = ncu ? "Nsight Compute details CSV" : "nvprof summary";
   } else if (layout.has(Column::Source) && layout.has(Column::Address) && layout.has(Column::Executed)) {
     layout.kind = TableKind::RowPerInstruction;
     layout.form = "Nsight Compute source page";
     findStalls(headings, layout);
-  } else if (!describeLaunchRows(headings, layout) || (delimiter == kSpaces && !layout.has(Column::Name))) {
+  } else if (!describeLaunchRows(headings, layout) || (!layout.isDelimited() && !layout.has(Column::Name))) {
     return std::nullopt;
   }
-  for (const auto& index : layout.columns) layout.width = std::max(layout.width, index.value_or(0) + 1);
+  for (size_t role = 0; role < static_cast<size_t>(Column::Start); ++role)
+    layout.width = std::max(layout.width, layout.columns[role].value_or(0) + 1);
   return layout;
 }
 
 }  // namespace
 
 std::optional<TableLayout> layoutOf(std::string_view line) {
+  if (auto layout = layoutOf(nvprofHeadings(line), kWords)) return layout;
   for (const char delimiter : {',', ';', '\t', '|', kSpaces}) {
     if (line.find(delimiter) == std::string_view::npos) continue;
     const std::vector<std::string_view> headings = splitCells(line, delimiter);
-    if (hasFigure(headings)) continue;
+    if (figuresAmong(headings) > headings.size() / 3) continue;
     if (auto layout = layoutOf(headings, delimiter)) return layout;
   }
   return std::nullopt;

@@ -9,10 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/measured.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::validation {
+
+/// As a delimiter: nvprof's text, whose cells are told by their words, since a paste loses its columns.
+inline constexpr char kWords = '\0';
 
 enum class TableKind : uint8_t {
   RowPerLaunch,
@@ -41,8 +45,11 @@ enum class Column : uint8_t {
   Sectors,
   Wavefronts,
   Samples,
+  // These only put launches in order, so a row may lack them.
+  Start,
+  Correlation,
 };
-inline constexpr size_t kColumnRoles = static_cast<size_t>(Column::Samples) + 1;
+inline constexpr size_t kColumnRoles = static_cast<size_t>(Column::Correlation) + 1;
 
 struct MetricColumn {
   size_t index = 0;
@@ -61,15 +68,20 @@ struct TableLayout {
   Profiler profiler = Profiler::NsightCompute;
   std::string form;
   char delimiter = ',';
+  size_t headings = 0;
   size_t width = 0;  ///< A row has at least this many cells.
+  bool startsInNs = false;
   std::array<std::optional<size_t>, kColumnRoles> columns;
   std::vector<MetricColumn> metrics;
   std::vector<StallColumn> stalls;
 
-  bool has(Column column) const { return columns[static_cast<size_t>(column)].has_value(); }
+  std::optional<size_t> indexOf(Column column) const { return columns[static_cast<size_t>(column)]; }
+  bool has(Column column) const { return indexOf(column).has_value(); }
+  /// Whether a character parts its cells, and not blanks.
+  bool isDelimited() const { return delimiter != kSpaces && delimiter != kWords; }
   /// Empty where the table has no such column.
   std::string_view cell(const std::vector<std::string_view>& row, Column column) const {
-    const auto& index = columns[static_cast<size_t>(column)];
+    const std::optional<size_t> index = indexOf(column);
     return index && *index < row.size() ? row[*index] : std::string_view();
   }
 };

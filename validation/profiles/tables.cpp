@@ -10,12 +10,12 @@
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/quantity.hpp>
 #include <warpsim/validation/profiles/readers.hpp>
-#include <warpsim/validation/profiles/table_layout.hpp>
+#include <warpsim/validation/profiles/table_cells.hpp>
 
 namespace warpsim::validation {
 namespace {
 
-using Row = std::vector<std::string_view>;
+using Row = Cells;
 
 std::optional<uint64_t> countIn(std::string_view cell) {
   const std::optional<Quantity> number = parseQuantity(cell);
@@ -23,27 +23,43 @@ std::optional<uint64_t> countIn(std::string_view cell) {
   return static_cast<uint64_t>(std::min(number->value, 1e18));
 }
 
+/// In ns. Only those are whole, so in any other unit the mark of "210.100" is a decimal one.
+double timeIn(const Quantity& time, std::string_view unit) {
+  return time.value * unitScale(unit, false) / (time.doubtfulMark != 0 && unit != "ns" ? 1000 : 1);
+}
+
+/// Good for comparing within a column, whose unit need not be known for that.
+std::optional<double> startIn(std::string_view cell, bool inNs) {
+  const std::optional<Quantity> start = parseQuantity(cell);
+  if (!start) return std::nullopt;
+  return timeIn(*start, start->unit.empty() && inNs ? "ns" : start->unit);
+}
+
+Order orderOf(const TableLayout& layout) {
+  if (layout.profiler == Profiler::NsightCompute) return layout.has(Column::Id) ? Order::Id : Order::Rows;
+  if (layout.has(Column::Start)) return Order::Start;
+  return layout.has(Column::Correlation) ? Order::Correlation : Order::Rows;
+}
+
 class TableReader {
  public:
   explicit TableReader(std::string source) : source_(std::move(source)) {}
 
-  void read(std::string_view line, size_t number) {
-    line_ = number;
+  void read(const Lines& lines) {
+    const std::string_view line = lines.text();
+    line_ = lines.number();
     if (line.starts_with("==")) {
       if (contains(line, "Profiling application:") || contains(line, "Connected to process"))
         launches_.clear();
       return;
     }
-    if (layout_ && layout_->delimiter == kSpaces && readRule(line)) return;
-    const Row row = layout_ ? cellsOf(line) : Row();
-    const bool figures = hasFigure(row);
-    if (figures && row.size() >= layout_->width) return readRow(row);
-    if (!figures && (readKernelLine(line) || readHeadings(line))) return;
-    if (!layout_) return;
-    if (!figures && awaitsUnits_ && row.size() >= layout_->width) return readUnits(row);
-    if (figures && layout_->delimiter != kSpaces && row.size() * 2 >= layout_->width) {
-      collector_->note(fmt::format("line {} is cut short, and was left out", number));
+    if (layout_ && layout_->delimiter == kSpaces) {
+      if (auto starts = ruledColumnStarts(line); !starts.empty()) return starts.swap(columnStarts_);
     }
+    const Row row = layout_ ? cellsOf(line) : Row();
+    if (layout_ && hasFigureInUse(row, *layout_)) return readFigures(row, lines);
+    if (readKernelLine(line) || readHeadings(line)) return;
+    if (layout_ && awaitsUnits_) takeUnits(row, *layout_);
   }
 
   std::vector<Profile> finish() {
@@ -64,8 +80,10 @@ class TableReader {
     // 0.
     if (&*known != collector_ || layout_->profiler != Profiler::Nvprof) launches_.clear();
     collector_ = &*known;
+    collector_->beginTable(orderOf(*layout_));
     columnStarts_.clear();
     awaitsUnits_ = true;
+    lastFigureAbove_ = {};
     if (layout_->kind == TableKind::RowPerInstruction) collector_->addLaunch(sourceKernel_);
     return true;
   }
@@ -81,29 +99,58 @@ class TableReader {
     return true;
   }
 
-  /// Nsight Systems leaves cells blank, and rules its columns with dashes.
-  bool readRule(std::string_view line) {
-    if (!contains(line, "--") || line.find_first_not_of("- ") != std::string_view::npos) return false;
-    columnStarts_.clear();
-    for (const std::string_view dashes : wordsOf(line)) {
-      columnStarts_.push_back(static_cast<size_t>(dashes.data() - line.data()));
-    }
-    return true;
-  }
-
   Row cellsOf(std::string_view line) const {
-    if (columnStarts_.empty()) return splitCells(line, layout_->delimiter);
-    Row row;
-    for (size_t i = 0; i < columnStarts_.size() && columnStarts_[i] < line.size(); ++i) {
-      const size_t end = i + 1 < columnStarts_.size() ? columnStarts_[i + 1] : line.size();
-      row.push_back(trimBlanks(line.substr(columnStarts_[i], end - columnStarts_[i])));
-    }
-    return row;
+    if (layout_->delimiter == kWords) return nvprofCells(line, *layout_);
+    return columnStarts_.empty() ? splitCells(line, layout_->delimiter) : ruledCells(line, columnStarts_);
   }
 
-  void readUnits(const Row& row) {
-    for (MetricColumn& column : layout_->metrics) {
-      if (!meansNoValue(row[column.index])) column.unit = row[column.index];
+  void readFigures(const Row& row, const Lines& lines) {
+    if (row.size() < layout_->width) {
+      const bool stopsHere = !lines.isEnded() && row.size() > 1;
+      if (layout_->isDelimited() && (row.size() * 2 >= layout_->width || stopsHere))
+        collector_->noteCutShort(line_);
+      return;
+    }
+    if (layout_->isDelimited() && !fitsHeadings(row)) return;
+    if (endsInItsLastFigure(row, lines)) return collector_->noteCutShort(line_);
+    if (std::exchange(awaitsUnits_, false) && layout_->isDelimited()) findUnitsBelow(lines);
+    readRow(row);
+  }
+
+  /// Behind the last heading, a row may have a remark. Any other extra cell could have moved the rest.
+  bool fitsHeadings(const Row& row) const {
+    if (row.size() <= layout_->headings) return true;
+    const Row extra(row.begin() + static_cast<ptrdiff_t>(layout_->headings), row.end());
+    if (std::ranges::all_of(extra, &std::string_view::empty)) return true;
+    if (figuresAmong(row) == row.size()) return false;  // The program's own output.
+    if (figuresAmong(extra) == 0 && !parseNumber(layout_->cell(row, Column::Name))) return true;
+    fail(
+        "{}:{}: this row has {} cells under {} headings. Give a column that was added a heading, and put a "
+        "name "
+        "with '{}' in quotes",
+        source_, line_, row.size(), layout_->headings, layout_->delimiter);
+  }
+
+  /// A file without quotes may stop inside a figure, which then has fewer decimals than the one above it.
+  bool endsInItsLastFigure(const Row& row, const Lines& lines) {
+    const std::string_view above = std::exchange(lastFigureAbove_, row[layout_->width - 1]);
+    if (lines.isEnded() || row[layout_->width - 1].end() != lines.text().end()) return false;
+    const std::optional<Quantity> last = parseQuantity(lastFigureAbove_);
+    if (!last) return false;
+    const int decimalsAbove =
+        layout_->kind == TableKind::RowPerLaunch ? parseQuantity(above).value_or(Quantity()).decimals : 0;
+    if (last->decimals < decimalsAbove && last->doubtfulMark == 0) return true;
+    if (decimalsAbove == 0) collector_->noteOpenEnd(line_);
+    return false;
+  }
+
+  /// Sorting in a spreadsheet moves the row of units among the others.
+  void findUnitsBelow(Lines lines) {
+    while (lacksUnits(*layout_) && lines.next()) {
+      const Row row = cellsOf(lines.text());
+      if (hasFigureInUse(row, *layout_)) continue;
+      if (layoutOf(lines.text())) return;
+      takeUnits(row, *layout_);
     }
   }
 
@@ -115,7 +162,6 @@ class TableReader {
   }
 
   void readRow(const Row& row) {
-    awaitsUnits_ = false;
     switch (layout_->kind) {
       case TableKind::RowPerLaunch:
         return readLaunch(row);
@@ -130,12 +176,17 @@ class TableReader {
     const auto cell = [&](Column column) { return layout_->cell(row, column); };
     MeasuredLaunch& launch = collector_->addLaunch(undoubleQuotes(cell(Column::Name)));
     if (!parseNumber(cell(Column::Device))) launch.gpu = deviceName(cell(Column::Device));
+    if (layout_->delimiter == kWords && launch.gpu == cell(Column::Device) && fillsNvprofsColumn(launch.gpu))
+      collector_->note(
+          fmt::format("nvprof's text may have cut the GPU's name, {}, short", quotedInput(launch.gpu)));
     launch.architecture = parseCapability(cell(Column::Capability));
     launch.process = countIn(cell(Column::Process)).value_or(0);
     launch.processName = cell(Column::ProcessName);
     launch.calls = std::max<uint64_t>(1, countIn(cell(Column::Calls)).value_or(1));
     launch.grid = parseDim3(cell(Column::Grid));
     launch.block = parseDim3(cell(Column::Block));
+    if (layout_->profiler == Profiler::NsightCompute) launch.id = countIn(cell(Column::Id));
+    collector_->place(placeOf(row));
     // A row without a grid may be the program's own output.
     if (launch.grid) checkedCount(cell(Column::Capability));
     // Older summaries have one number in place of three.
@@ -143,8 +194,26 @@ class TableReader {
     if (!launch.block) collector_->set({std::string(metric::kBlockSize)}, cell(Column::Block), "", line_);
   }
 
-  /// GPU traces list copies and page faults among the kernels, with no grid.
-  bool isTransfer(const Row& row) const {
+  std::optional<double> placeOf(const Row& row) const {
+    const Order order = orderOf(*layout_);
+    if (order == Order::Start) return startIn(layout_->cell(row, Column::Start), layout_->startsInNs);
+    return countIn(layout_->cell(row, order == Order::Id ? Column::Id : Column::Correlation));
+  }
+
+  /// 0 if it is not known.
+  double durationIn(const Row& row) const {
+    for (const MetricColumn& column : layout_->metrics) {
+      if (column.target.key != metric::kDuration) continue;
+      const Quantity time = parseQuantity(row[column.index]).value_or(Quantity());
+      const std::string_view unit = time.unit.empty() ? column.unit : time.unit;
+      return isUnitOfTime(unit) ? timeIn(time, unit) : 0;
+    }
+    return 0;
+  }
+
+  /// GPU traces list copies and page faults among the kernels, with no grid, and with names in square
+  /// brackets.
+  bool lacksGrid(const Row& row) const {
     if (layout_->profiler == Profiler::NsightCompute) return false;
     if (layout_->has(Column::Grid)) return meansNoValue(layout_->cell(row, Column::Grid));
     return std::ranges::any_of(layout_->metrics, [&](const MetricColumn& column) {
@@ -154,17 +223,26 @@ class TableReader {
 
   void readLaunch(const Row& row) {
     const std::string_view name = layout_->cell(row, Column::Name);
-    if (isTransfer(row) || (name.empty() && layout_->has(Column::Name))) return;
+    if (name.empty() && layout_->has(Column::Name)) return;
     // A spreadsheet's row of totals has a word where the launch's number or time belongs.
     if (const std::string first = folded(row[0]); first == "total" || first == "sum" || first == "average") {
-      if (layout_->columns[static_cast<size_t>(Column::Name)] != 0) return;
+      if (layout_->indexOf(Column::Name) != 0U) return;
+    }
+    if (lacksGrid(row)) {
+      if (!name.starts_with('[')) collector_->leaveOut(kGridless, durationIn(row));
+      return;
     }
     addLaunch(row);
     for (const MetricColumn& column : layout_->metrics) {
       const std::string_view value = row[column.index];
       const bool timeWithoutUnit = column.target.key == metric::kDuration && column.unit.empty() &&
                                    layout_->profiler != Profiler::NsightCompute && !value.ends_with('s');
-      if (!value.empty() && !timeWithoutUnit) collector_->set(column.target, value, column.unit, line_);
+      if (timeWithoutUnit) {
+        collector_->note(
+            "its times have no unit, and were left out; keep the row of units under the headings");
+      } else if (!value.empty()) {
+        collector_->set(column.target, value, column.unit, line_);
+      }
     }
   }
 
@@ -216,6 +294,7 @@ class TableReader {
   std::vector<size_t> columnStarts_;
   std::map<Identity, size_t> launches_;
   std::string sourceKernel_;
+  std::string_view lastFigureAbove_;
   size_t line_ = 0;
   bool awaitsUnits_ = false;
 };
@@ -224,7 +303,7 @@ class TableReader {
 
 std::vector<Profile> readTables(std::string_view text, const std::string& source) {
   TableReader reader(source);
-  for (Lines lines(text); lines.next();) reader.read(lines.text(), lines.number());
+  for (Lines lines(text); lines.next();) reader.read(lines);
   return reader.finish();
 }
 
