@@ -5,13 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <utility>
 
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/validation/conditions.hpp>
 #include <warpsim/validation/explain/facts.hpp>
 #include <warpsim/validation/multiples.hpp>
+#include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
+#include <warpsim/validation/profiles/table_cells.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -38,6 +41,8 @@ struct SmRange {
 
   bool has(uint32_t sms) const { return least <= sms && sms <= most; }
   bool isNarrow() const { return most <= least * 1.1; }
+  /// Whether it has only one even count, as all GPUs have since Volta.
+  bool hasOneEvenCount() const { return std::floor(most / 2) == std::ceil(least / 2); }
   /// A bound that contradicts the earlier ones is dropped.
   void narrow(double from, double to) {
     const SmRange both{std::max(least, std::ceil(from)), std::min(most, std::floor(to))};
@@ -77,28 +82,38 @@ bool reproduces(const arch::Gpu& gpu, const MeasuredLaunch& launch) {
          agrees(metric::kTheoreticalPct, 100 * blocks * ours.warpsPerBlock / gpu.sm.maxWarps);
 }
 
-/// Without a clock that no GPU has, as where the file has lost its units.
+bool isPlausibleClock(double mhz) { return mhz >= 1 && mhz <= 1e5; }
+
+/// Without a clock that no GPU has.
 Conditions plausibleConditions(Launches launches) {
   Conditions conditions = conditionsOf(launches);
   for (std::optional<double>* mhz : {&conditions.smMhz, &conditions.l2Mhz, &conditions.dramMhz}) {
-    if (!(*mhz >= 1 && *mhz <= 1e5)) mhz->reset();
+    if (!isPlausibleClock(mhz->value_or(0))) mhz->reset();
   }
   return conditions;
 }
 
-/// A product with this SM count, and of those the one with the nearest DRAM clock; or else a generation.
+/// Nsight Compute's clock reads low for a short launch, but never high.
+bool fitsDramClock(const arch::Gpu& gpu, std::optional<double> mhz) {
+  const double own = gpu.timing.clocks.dramMhz;
+  return !mhz || (*mhz >= own / 1.3 && *mhz <= own * 1.05);
+}
+
+/// For a file that names no GPU, a product with this SM count, and of those the one with the nearest DRAM
+/// clock. Otherwise a generation.
 const arch::Gpu* bestMatch(Launches launches, const SmRange& sms) {
   const uint32_t architecture = launches[0]->architecture;
   const bool printsLimits = launches[0]->metric(metric::kLimitBlocks).has_value();
   const std::optional<double> dramMhz = plausibleConditions(launches).dramMhz;
   const auto rank = [&](const arch::Gpu& gpu) {
     const double clockGap = dramMhz ? std::abs(gpu.timing.clocks.dramMhz - *dramMhz) : 0;
-    const bool hasClock = !isProduct(gpu) || architecture == 0 || clockGap <= 0.3 * dramMhz.value_or(1);
+    const bool hasClock = !isProduct(gpu) || architecture == 0 || fitsDramClock(gpu, dramMhz);
     return std::tuple(!hasClock, !isProduct(gpu), isProduct(gpu) ? clockGap : 0);
   };
   const arch::Gpu* best = nullptr;
   for (const arch::Gpu& gpu : knownGpus()) {
-    if (isProduct(gpu) ? !sms.isNarrow() || !sms.has(gpu.chip.sms) : architecture == 0 && !printsLimits)
+    if (isProduct(gpu) ? !launches[0]->gpu.empty() || !sms.isNarrow() || !sms.has(gpu.chip.sms)
+                       : architecture == 0 && !printsLimits)
       continue;
     const auto fits = [&](const MeasuredLaunch* launch) { return reproduces(gpu, *launch); };
     // Nsight Compute knows nothing before Pascal.
@@ -114,44 +129,167 @@ const arch::Gpu* bestMatch(Launches launches, const SmRange& sms) {
   return best;
 }
 
-std::optional<arch::Gpu> gpuOf(Launches launches, const SmRange& sms, ProfileGpu& result) {
-  const MeasuredLaunch& first = *launches[0];
-  if (const auto name = arch::findGpuName(first.gpu); name && !first.gpu.empty()) return arch::loadGpu(*name);
-  const arch::Gpu* match = bestMatch(launches, sms);
-  if (match == nullptr) {
-    const std::string lack =
-        first.architecture != 0
-            ? fmt::format("compute capability {:.1f} is unknown to warpsim", first.architecture / 10.0)
-        : first.gpu.empty() ? "the file names neither the GPU nor its compute capability"
-                            : fmt::format("the file gives no compute capability for its GPU, {}", first.gpu);
-    result.missing.push_back(lack +
-                             "; give --gpu with a product that 'warpsim gpus' lists, or a generation and its "
-                             "size, as in --gpu sm_86 --set chip.sms=82");
-    return std::nullopt;
-  }
-  if (first.architecture == 0) {
-    result.missing.push_back(fmt::format(
-        "the file gives no compute capability; {} was taken, as it fits the file's {}. "
-        "--gpu names another",
-        match->name, isProduct(*match) ? fmt::format("{} SMs", match->chip.sms) : "block limits"));
-  }
-  return *match;
+/// Whether a card is a variant of the product, as "Tesla V100-PCIE-32GB" is of v100.
+bool isVariantOf(const arch::Gpu& product, std::string card) {
+  const std::string family = product.name.substr(0, product.name.find('_'));
+  std::ranges::replace(card, '-', ' ');
+  return std::ranges::any_of(family, isDigit) && std::ranges::count(wordsOf(card), family, lowered) != 0;
 }
 
-uint32_t smCountOf(const arch::Gpu& gpu, const SmRange& sms, ProfileGpu& result) {
-  if (sms.has(gpu.chip.sms) && (isProduct(gpu) || sms.least == sms.most)) return gpu.chip.sms;
-  const double middle = sms.least == sms.most ? sms.least : std::round((sms.least + sms.most) / 4) * 2;
-  const auto count =
-      static_cast<uint32_t>(sms.isNarrow() ? middle : std::clamp<double>(gpu.chip.sms, sms.least, sms.most));
-  if (sms.least != sms.most) {
-    result.smsAreGuessed = true;
-    const std::string bounds =
-        sms.most < kMostSms ? fmt::format(", and its waves allow {} to {}", sms.least, sms.most) : "";
-    result.missing.push_back(
-        fmt::format("the file gives no SM count{}; {} were taken. --set chip.sms=N gives it", bounds, count));
-  }
-  return std::min(count, kMostSms);
+bool mayBeCutShort(const MeasuredLaunch& launch) {
+  return launch.profiler == Profiler::Nvprof && fillsNvprofsColumn(launch.gpu);
 }
+
+/// Whether the launch's name for its GPU could be the start of the product's.
+bool isStartOf(const arch::Gpu& product, const MeasuredLaunch& launch) {
+  std::string start = folded(launch.gpu);
+  for (const std::string_view brand : {"nvidia", "geforce", "tesla"}) {
+    if (start.starts_with(brand)) start.erase(0, brand.size());
+  }
+  return mayBeCutShort(launch) && folded(product.name).starts_with(start);
+}
+
+std::string capabilityText(uint32_t architecture) {
+  return fmt::format("compute capability {:.1f}", architecture / 10.0);
+}
+
+class GpuIdentifier {
+ public:
+  explicit GpuIdentifier(Launches launches)
+      : launches_(launches),
+        first_(*launches[0]),
+        sms_(smRangeOf(launches)),
+        conditions_(plausibleConditions(launches)) {
+    if (const auto name = arch::findGpuName(first_.gpu); name && !first_.gpu.empty())
+      named_ = arch::loadGpu(*name);
+  }
+
+  ProfileGpu identify(const std::optional<std::string>& given, const std::vector<Setting>& settings) {
+    const bool smsAreSet = std::ranges::count(settings, "chip.sms", &Setting::key) != 0;
+    std::optional<arch::Gpu> gpu = given ? givenGpu(*given, smsAreSet) : filesGpu();
+    if (!gpu) return std::move(result_);
+    conditions_.sms = smsAreSet ? gpu->chip.sms : smCountOf(*gpu, given || named_);
+    if (!first_.gpu.empty() && !(named_ && named_->name == gpu->name)) nameAfterCard(*gpu);
+    applyConditions(conditions_, *gpu);
+    for (const Setting& setting : settings) {
+      if (setting.key.starts_with("launch."))
+        fail("--set {}: a profile's launches cannot be changed; capture a trace", setting.key);
+      arch::setParameter(*gpu, setting.key, resolveMultiple(setting, *gpu).value);
+    }
+    if (const auto stated = smsOf(first_); stated && smsAreSet && *stated != gpu->chip.sms)
+      note("the file gives {} SMs, but its launches were judged as if they ran on {}", *stated,
+           gpu->chip.sms);
+    arch::checkGpu(*gpu);
+    result_.gpu = std::make_shared<const arch::Gpu>(std::move(*gpu));
+    return std::move(result_);
+  }
+
+ private:
+  template <class... Args>
+  void note(fmt::format_string<Args...> format, Args&&... args) {
+    result_.notes.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
+
+  /// The caller may describe the file's GPU, but may not put another in its place.
+  arch::Gpu givenGpu(const std::string& given, bool smsAreSet) {
+    arch::Gpu gpu = arch::loadGpu(given);
+    const auto refuse = [&](const std::string& own) {
+      fail(
+          "the profile was taken on {}, and its figures are not those of {}. To ask about another GPU, "
+          "capture a trace",
+          own, given);
+    };
+    const uint32_t stated = first_.architecture == 0 && named_ ? named_->architecture : first_.architecture;
+    if (stated != gpu.architecture && arch::findGpuName(fmt::format("sm_{}", stated)))
+      refuse(first_.gpu.empty() ? capabilityText(stated) : first_.gpu + ", of " + capabilityText(stated));
+    if (!arch::findGpuName(given)) return gpu;  // The caller's own file.
+    if (!isProduct(gpu)) return named_ && !mayBeCutShort(first_) ? *named_ : gpu;
+    if (named_ ? named_->name != gpu.name
+               : !first_.gpu.empty() && !isVariantOf(gpu, first_.gpu) && !isStartOf(gpu, first_)) {
+      refuse(first_.gpu);
+    }
+    if (!first_.gpu.empty()) return gpu;
+    if (const auto sms = smsOf(first_); sms && *sms != gpu.chip.sms && !smsAreSet)
+      refuse(fmt::format("a GPU with {} SMs", *sms));
+    const arch::Gpu* match = conditions_.dramMhz ? bestMatch(launches_, sms_) : nullptr;
+    if (match != nullptr && isProduct(*match) && match->timing.clocks.dramMhz != gpu.timing.clocks.dramMhz) {
+      note("the file's DRAM clock, {} MHz, fits {} better than {}", *conditions_.dramMhz, match->name,
+           gpu.name);
+    }
+    return gpu;
+  }
+
+  std::optional<arch::Gpu> filesGpu() {
+    if (named_) return named_;
+    if (first_.architecture == 0) {
+      for (const arch::Gpu& gpu : knownGpus()) {
+        if (isProduct(gpu) && isVariantOf(gpu, first_.gpu))
+          return arch::loadGpu(fmt::format("sm_{}", gpu.architecture));
+      }
+    }
+    const arch::Gpu* match = bestMatch(launches_, sms_);
+    if (match == nullptr) {
+      result_.missing.push_back(
+          lackOfGpu() +
+          "; give --gpu with a product that 'warpsim gpus' lists, or a generation and its "
+          "size, as in --gpu sm_86 --set chip.sms=82");
+      return std::nullopt;
+    }
+    if (first_.architecture == 0) {
+      result_.missing.push_back(fmt::format(
+          "the file gives no compute capability; {} was taken, as it fits the file's {}. --gpu names another",
+          match->name, isProduct(*match) ? fmt::format("{} SMs", match->chip.sms) : "block limits"));
+    } else if (isProduct(*match)) {
+      note("the file does not name its GPU; {} was taken, as it fits the file's compute capability{}",
+           match->name, conditions_.dramMhz ? ", SM count and DRAM clock" : " and SM count");
+    }
+    return *match;
+  }
+
+  std::string lackOfGpu() const {
+    if (first_.architecture != 0) return capabilityText(first_.architecture) + " is unknown to warpsim";
+    if (first_.gpu.empty()) return "the file names neither the GPU nor its compute capability";
+    return "the file gives no compute capability for its GPU, " + first_.gpu;
+  }
+
+  /// `stated` says that the file or the caller named this GPU; any other is only a match.
+  uint32_t smCountOf(const arch::Gpu& gpu, bool stated) {
+    if (sms_.least == sms_.most) {
+      if (!smsOf(first_)) note("the SM count, {}, follows from the file's other figures", sms_.least);
+      return std::min(static_cast<uint32_t>(sms_.least), kMostSms);
+    }
+    const bool partitioned = first_.metric(metric::kOnSomeSms).has_value();
+    const bool fits = isProduct(gpu) && sms_.has(gpu.chip.sms);
+    if (fits && !partitioned && (stated || sms_.hasOneEvenCount())) return gpu.chip.sms;
+    const auto count = static_cast<uint32_t>(sms_.isNarrow() && !fits
+                                                 ? std::round((sms_.least + sms_.most) / 4) * 2
+                                                 : std::clamp<double>(gpu.chip.sms, sms_.least, sms_.most));
+    const std::string detail = partitioned ? " for launches in a green context"
+                               : sms_.most < kMostSms
+                                   ? fmt::format(", and its waves allow {} to {}", sms_.least, sms_.most)
+                                   : "";
+    result_.missing.push_back(
+        fmt::format("the file gives no SM count{}; {} were taken. --set chip.sms=N gives it", detail, count));
+    result_.smsAreGuessed = true;
+    return count;
+  }
+
+  /// A card keeps its own name, whichever file lends it the parameters.
+  void nameAfterCard(arch::Gpu& gpu) {
+    if (!named_ && isStartOf(gpu, first_) && isProduct(gpu)) return;
+    note("what the file does not say of {} was taken from {}", first_.gpu, gpu.name);
+    const double mhz = first_.metric(metric::kDeviceClockKhz).value_or(0) / 1e3;
+    if (!conditions_.smMhz && !isProduct(gpu) && isPlausibleClock(mhz)) conditions_.smMhz = std::round(mhz);
+    gpu.name = first_.gpu;
+  }
+
+  Launches launches_;
+  const MeasuredLaunch& first_;
+  SmRange sms_;
+  Conditions conditions_;
+  std::optional<arch::Gpu> named_;  ///< The shipped GPU that the file names.
+  ProfileGpu result_;
+};
 
 uint32_t nearestCarveout(const arch::Gpu& gpu, double bytes) {
   return std::ranges::min(arch::carveoutSizes(gpu.sm), {},
@@ -218,34 +356,7 @@ std::optional<Shape> shapeOf(const MeasuredLaunch& launch, const arch::Gpu* gpu)
 
 ProfileGpu identifyGpu(Launches launches, const std::optional<std::string>& given,
                        const std::vector<Setting>& settings) {
-  ProfileGpu result;
-  const SmRange sms = smRangeOf(launches);
-  std::optional<arch::Gpu> gpu = given ? arch::loadGpu(*given) : gpuOf(launches, sms, result);
-  if (!gpu) return result;
-  if (const uint32_t stated = launches[0]->architecture; given && stated != 0 &&
-                                                         stated != gpu->architecture &&
-                                                         arch::findGpuName(fmt::format("sm_{}", stated))) {
-    fail(
-        "--gpu {}: the profile was taken on compute capability {:.1f}. To ask about another GPU, capture a "
-        "trace",
-        *given, stated / 10.0);
-  }
-  const bool smsAreSet = std::ranges::count(settings, "chip.sms", &Setting::key) != 0;
-  Conditions conditions = plausibleConditions(launches);
-  conditions.sms = smsAreSet ? gpu->chip.sms : smCountOf(*gpu, sms, result);
-  applyConditions(conditions, *gpu);
-  if (!smsOf(*launches[0]) && sms.least == sms.most && !smsAreSet) {
-    result.notes.push_back(
-        fmt::format("the SM count, {}, follows from the file's other figures", gpu->chip.sms));
-  }
-  for (const Setting& setting : settings) {
-    if (setting.key.starts_with("launch."))
-      fail("--set {}: a profile's launches cannot be changed; capture a trace", setting.key);
-    arch::setParameter(*gpu, setting.key, resolveMultiple(setting, *gpu).value);
-  }
-  arch::checkGpu(*gpu);
-  result.gpu = std::make_shared<const arch::Gpu>(std::move(*gpu));
-  return result;
+  return GpuIdentifier(launches).identify(given, settings);
 }
 
 }  // namespace warpsim::validation
