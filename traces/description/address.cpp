@@ -6,12 +6,13 @@
 
 namespace warpsim::traces::description {
 
-Address::Address(Expression formula, uint64_t start, uint32_t width, Space where)
-    : index(std::move(formula)), base(start), bytes(width), space(where) {
+Address::Address(Expression formula, std::string name, uint64_t start, uint32_t width, Space where)
+    : index(std::move(formula)), array(std::move(name)), base(start), bytes(width), space(where) {
   for (Expression::Term term : index.terms()) {
-    term.factor *= bytes;
+    term.factor = index.multiply(term.factor, bytes);
     if (term.variable >= kFirstLoop) {
-      strides[*term.variable - kFirstLoop] += term.factor;
+      int64_t& stride = strides[*term.variable - kFirstLoop];
+      stride = index.add(stride, term.factor);
       continue;
     }
     irregularLoops = std::max(irregularLoops, static_cast<uint32_t>(std::bit_width(term.uses >> kFirstLoop)));
@@ -19,12 +20,26 @@ Address::Address(Expression formula, uint64_t start, uint32_t width, Space where
   }
 }
 
-uint64_t Address::sum(const std::vector<Expression::Term>& terms, const Values& values) const {
-  uint64_t total = 0;
-  for (const Expression::Term& term : terms)
-    total += term.factor * static_cast<uint64_t>(term.variable ? values[*term.variable]
-                                                               : index.evaluate(term.node, values));
+int64_t Address::sum(const std::vector<Expression::Term>& terms, const Values& values) const {
+  int64_t total = 0;
+  for (const Expression::Term& term : terms) {
+    const int64_t value = term.variable ? values[*term.variable] : index.evaluate(term.node, values);
+    total = index.add(total, index.multiply(term.factor, value));
+  }
   return total;
+}
+
+Extent Address::placeLanes(const Values& values, const ActiveLanes& lanes, LaneValues& places) const {
+  places.fill(0);
+  LaneValues parts;
+  for (const Expression::Term& term : ofLane) {
+    index.evaluate(term.node, values, lanes, parts);
+    for (size_t i = 0; i < lanes.count; ++i)
+      places[i] = index.add(places[i], index.multiply(term.factor, parts[i]));
+  }
+  Extent extent;
+  for (size_t i = 0; i < lanes.count; ++i) extent.cover({places[i], places[i]});
+  return extent;
 }
 
 }  // namespace warpsim::traces::description

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include <warpsim/traces/description/bounds.hpp>
 #include <warpsim/traces/description/chunk_maker.hpp>
 
 namespace warpsim::traces::description {
@@ -29,7 +30,10 @@ bool blocksAreAlike(const Kernel& kernel) {
          });
 }
 
-BlockCopier::BlockCopier(const Kernel& kernel) : kernel_(kernel), first_(makeChunk(kernel, 0, 1)) {
+BlockCopier::BlockCopier(const Kernel& kernel) : kernel_(kernel) {
+  MadeChunk made = makeChunk(kernel, 0, 1);
+  first_ = std::move(made.chunk);
+  extents_ = std::move(made.extents);
   for (const Address& address : kernel.addresses) {
     std::ranges::copy_if(address.ofWarp, std::back_inserter(ofBlock_.emplace_back()),
                          [](const auto& term) { return (term.uses & kOfBlock) != 0; });
@@ -38,8 +42,14 @@ BlockCopier::BlockCopier(const Kernel& kernel) : kernel_(kernel), first_(makeChu
   numberInstructions(kernel.body, addressOf);
   for (const Series& series : first_.series)
     addressOfRun_.resize(series.runs.end, addressOf[series.site / kOperandKinds]);
-  const std::vector<uint64_t> shifts = shiftsAt({});
-  for (size_t i = 0; i < first_.runs.size(); ++i) first_.runs[i].base -= shifts[addressOfRun_[i]];
+  const std::vector<int64_t> shifts = shiftsAt({});
+  for (size_t i = 0; i < first_.runs.size(); ++i)
+    first_.runs[i].base -= static_cast<uint64_t>(shifts[addressOfRun_[i]]);
+  for (size_t i = 0; i < extents_.size(); ++i) {
+    const Address& address = kernel.addresses[i];
+    if (!extents_[i].empty())
+      extents_[i] = address.shifted(extents_[i], address.index.multiply(-1, shifts[i]));
+  }
 }
 
 Chunk BlockCopier::make(uint64_t firstBlock, uint32_t blocks) const {
@@ -52,6 +62,7 @@ Chunk BlockCopier::make(uint64_t firstBlock, uint32_t blocks) const {
   chunk.series.reserve(blocks * first_.series.size());
   chunk.runs.reserve(blocks * first_.runs.size());
   WarpWalk walk(kernel_);
+  std::vector<Extent> extents(extents_.size());
   for (uint64_t block = firstBlock; block < firstBlock + blocks; ++block) {
     const uint32_t series = endOf(chunk.series);
     const uint32_t runs = endOf(chunk.runs);
@@ -60,16 +71,22 @@ Chunk BlockCopier::make(uint64_t firstBlock, uint32_t blocks) const {
     for (const Series& each : first_.series)
       chunk.series.push_back({each.site, {each.runs.begin + runs, each.runs.end + runs}});
     walk.enterBlock(block);
-    const std::vector<uint64_t> shifts = shiftsAt(walk.values());
+    const std::vector<int64_t> shifts = shiftsAt(walk.values());
     for (size_t i = 0; i < first_.runs.size(); ++i)
-      chunk.runs.emplace_back(first_.runs[i]).base += shifts[addressOfRun_[i]];
+      chunk.runs.emplace_back(first_.runs[i]).base += static_cast<uint64_t>(shifts[addressOfRun_[i]]);
+    for (size_t i = 0; i < extents.size(); ++i) {
+      if (!extents_[i].empty()) extents[i].cover(kernel_.addresses[i].shifted(extents_[i], shifts[i]));
+    }
   }
+  checkExtents(kernel_, extents);
   return chunk;
 }
 
-std::vector<uint64_t> BlockCopier::shiftsAt(const Values& values) const {
-  std::vector<uint64_t> shifts(ofBlock_.size());
-  for (size_t i = 0; i < shifts.size(); ++i) shifts[i] = kernel_.addresses[i].sum(ofBlock_[i], values);
+std::vector<int64_t> BlockCopier::shiftsAt(const Values& values) const {
+  std::vector<int64_t> shifts(ofBlock_.size());
+  for (size_t i = 0; i < shifts.size(); ++i) {
+    if (!extents_[i].empty()) shifts[i] = kernel_.addresses[i].sum(ofBlock_[i], values);
+  }
   return shifts;
 }
 

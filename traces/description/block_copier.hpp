@@ -19,11 +19,12 @@ class BlockCopier {
 
  private:
   /// By address, what a block's own numbers add to it.
-  std::vector<uint64_t> shiftsAt(const Values& values) const;
+  std::vector<int64_t> shiftsAt(const Values& values) const;
 
   const Kernel& kernel_;
   Chunk first_;                                         ///< Without the first block's own shifts.
   std::vector<std::vector<Expression::Term>> ofBlock_;  ///< By address.
+  std::vector<Extent> extents_;                         ///< By address, and likewise without the shifts.
   std::vector<uint32_t> addressOfRun_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <warpsim/traces/description/bounds.hpp>
 #include <warpsim/traces/pattern_dictionary.hpp>
 
 namespace warpsim::traces::description {
@@ -22,16 +23,18 @@ bool lanesMove(const Address& address) {
 
 class ChunkMaker {
  public:
-  explicit ChunkMaker(const Kernel& kernel) : kernel_(kernel), walk_(kernel) {}
+  explicit ChunkMaker(const Kernel& kernel)
+      : kernel_(kernel), walk_(kernel), extents_(kernel.addresses.size()) {}
 
-  Chunk make(uint64_t firstBlock, uint32_t blocks) && {
+  MadeChunk make(uint64_t firstBlock, uint32_t blocks) && {
     chunk_ = {.firstBlock = firstBlock, .blocks = blocks};
     for (uint64_t block = firstBlock; block < firstBlock + blocks; ++block) {
       walk_.enterBlock(block);
       for (uint32_t warp = 0; warp < kernel_.shape.warpsPerBlock(); ++warp) addWarp(warp);
     }
+    checkExtents(kernel_, extents_);
     patterns_.copyTo(chunk_);
-    return std::move(chunk_);
+    return {std::move(chunk_), std::move(extents_)};
   }
 
  private:
@@ -73,25 +76,32 @@ class ChunkMaker {
     }
   }
 
-  void enumerate(const Address& address, const Visit& visit, uint32_t depth, uint64_t offset) {
+  void enumerate(const Address& address, const Visit& visit, uint32_t depth, int64_t offset) {
     if (depth == enumeratedLoops(address, visit)) return addRun(address, visit, depth, offset);
     const Iterations loop = visit.loops[depth];
     for (uint32_t i = loop.first; i - loop.first < loop.count; ++i) {
       walk_.values()[kFirstLoop + depth] = i;
-      enumerate(address, visit, depth + 1, offset + i * address.strides[depth]);
+      enumerate(address, visit, depth + 1,
+                address.index.add(offset, address.index.multiply(i, address.strides[depth])));
     }
   }
 
-  void addRun(const Address& address, const Visit& visit, uint32_t depth, uint64_t offset) {
+  void addRun(const Address& address, const Visit& visit, uint32_t depth, int64_t offset) {
     if (lanesMove_ || lanes_.mask != visit.mask) placeLanes(address, visit.mask);
-    Run run{.base = address.base + offset + address.sum(address.ofWarp, walk_.values()) + lanes_.first,
-            .pattern = lanes_.pattern};
+    const Expression& index = address.index;
+    int64_t start = index.add(offset, address.sum(address.ofWarp, walk_.values()));
+    Extent extent = lanes_.extent;
+    Run run{.pattern = lanes_.pattern};
     for (; depth < visit.depth; ++depth) {
-      run.base += visit.loops[depth].first * address.strides[depth];
-      if (visit.loops[depth].count == 1) continue;
-      run.repeats = std::exchange(run.count, visit.loops[depth].count);
-      run.outerStride = std::exchange(run.stride, address.strides[depth]);
+      const auto [first, count] = visit.loops[depth];
+      start = index.add(start, index.multiply(first, address.strides[depth]));
+      if (count == 1) continue;
+      extent.cover(address.shifted(extent, index.multiply(count - 1, address.strides[depth])));
+      run.repeats = std::exchange(run.count, count);
+      run.outerStride = std::exchange(run.stride, static_cast<uint64_t>(address.strides[depth]));
     }
+    extents_[visit.statement->address].cover(address.shifted(extent, start));
+    run.base = address.base + static_cast<uint64_t>(start + lanes_.first);
     if (endOf(chunk_.runs) == firstRun_ || !extend(chunk_.runs.back(), run)) chunk_.runs.push_back(run);
   }
 
@@ -108,14 +118,12 @@ class ChunkMaker {
   void placeLanes(const Address& address, uint32_t mask) {
     const ActiveLanes& lanes = walk_.lanes(mask);
     const size_t count = lanes.count;
-    std::array<uint64_t, kWarpSize> places{};
     LaneValues offsets;
-    for (const Expression::Term& term : address.ofLane) {
-      address.index.evaluate(term.node, walk_.values(), lanes, offsets);
-      for (size_t i = 0; i < count; ++i) places[i] += term.factor * static_cast<uint64_t>(offsets[i]);
-    }
-    for (size_t i = 0; i < count; ++i) offsets[i] = static_cast<int64_t>(places[i] - places[0]);
-    lanes_.first = places[0];
+    lanes_.extent = address.placeLanes(walk_.values(), lanes, offsets);
+    lanes_.first = offsets[0];
+    for (size_t i = 0; i < count; ++i)
+      offsets[i] =
+          static_cast<int64_t>(static_cast<uint64_t>(offsets[i]) - static_cast<uint64_t>(lanes_.first));
     lanes_.mask = mask;
     lanes_.pattern = patterns_.intern(
         {.mask = mask, .bytes = static_cast<uint16_t>(address.bytes), .space = address.space},
@@ -126,12 +134,14 @@ class ChunkMaker {
   struct Lanes {
     uint32_t mask = 0;
     uint32_t pattern = 0;
-    uint64_t first = 0;
+    int64_t first = 0;
+    Extent extent;
   };
 
   const Kernel& kernel_;
   WarpWalk walk_;
   Chunk chunk_;
+  std::vector<Extent> extents_;
   PatternDictionary patterns_;
   std::vector<Visit> visits_;
   Lanes lanes_;
@@ -141,7 +151,7 @@ class ChunkMaker {
 
 }  // namespace
 
-Chunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks) {
+MadeChunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks) {
   return ChunkMaker(kernel).make(firstBlock, blocks);
 }
 

@@ -3,13 +3,20 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include <warpsim/traces/description/kernel.hpp>
 #include <warpsim/traces/description/warp_walk.hpp>
 
 namespace warpsim::traces::description {
 
-Chunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks);
+struct MadeChunk {
+  Chunk chunk;
+  std::vector<Extent> extents;  ///< By address, where its accesses went.
+};
+
+/// Throws an Error if an access leaves its array.
+MadeChunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks);
 
 /// At most what the warp that was walked last adds to a chunk, as WarpWalk::kMaxBlockItems counts it.
 double itemsOf(const Kernel& kernel, const WarpWalk& walk);

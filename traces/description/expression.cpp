@@ -8,6 +8,16 @@
 
 namespace warpsim::traces::description {
 
+void Expression::overflow(int64_t a, const char* symbol, int64_t b) const {
+  fail("{}: {} {} {} overflows a 64-bit integer", place_, a, symbol, b);
+}
+
+inline int64_t Expression::subtract(int64_t a, int64_t b) const {
+  int64_t difference = 0;
+  if (__builtin_sub_overflow(a, b, &difference)) overflow(a, "-", b);
+  return difference;
+}
+
 inline int64_t Expression::positive(int64_t value, const char* what) const {
   if (value <= 0) fail("{}: {} must be positive, and this one is {}", place_, what, value);
   return value;
@@ -18,21 +28,27 @@ inline int64_t Expression::shiftCount(int64_t value) const {
   return value;
 }
 
+inline int64_t Expression::shiftLeft(int64_t a, int64_t b) const {
+  const int64_t shifted = a << shiftCount(b);
+  if (shifted >> b != a) overflow(a, "<<", b);
+  return shifted;
+}
+
 template <class Use>
 void Expression::withFunction(Operator op, Use use) const {
   switch (op) {
     case Operator::Add:
-      return use(std::plus<uint64_t>());
+      return use([this](int64_t a, int64_t b) { return add(a, b); });
     case Operator::Subtract:
-      return use(std::minus<uint64_t>());
+      return use([this](int64_t a, int64_t b) { return subtract(a, b); });
     case Operator::Multiply:
-      return use(std::multiplies<uint64_t>());
+      return use([this](int64_t a, int64_t b) { return multiply(a, b); });
     case Operator::Divide:
       return use([this](int64_t a, int64_t b) { return a / positive(b, "a divisor"); });
     case Operator::Remainder:
       return use([this](int64_t a, int64_t b) { return a % positive(b, "a divisor"); });
     case Operator::ShiftLeft:
-      return use([this](int64_t a, int64_t b) { return a << shiftCount(b); });
+      return use([this](int64_t a, int64_t b) { return shiftLeft(a, b); });
     case Operator::ShiftRight:
       return use([this](int64_t a, int64_t b) { return a >> shiftCount(b); });
     case Operator::BitAnd:
@@ -99,15 +115,15 @@ void Expression::evaluate(uint32_t node, const Values& values, const ActiveLanes
   });
 }
 
-void Expression::collectTerms(uint32_t node, uint64_t factor, std::vector<Term>& terms) const {
+void Expression::collectTerms(uint32_t node, int64_t factor, std::vector<Term>& terms) const {
   const Node& at = nodes_[node];
   if (at.op == Operator::Add || at.op == Operator::Subtract) {
     collectTerms(at.left, factor, terms);
-    collectTerms(at.right, at.op == Operator::Add ? factor : -factor, terms);
+    collectTerms(at.right, at.op == Operator::Add ? factor : subtract(0, factor), terms);
   } else if (at.op == Operator::Multiply && nodes_[at.left].uses == 0) {
-    collectTerms(at.right, factor * static_cast<uint64_t>(nodes_[at.left].value), terms);
+    collectTerms(at.right, multiply(factor, nodes_[at.left].value), terms);
   } else if (at.op == Operator::Multiply && nodes_[at.right].uses == 0) {
-    collectTerms(at.left, factor * static_cast<uint64_t>(nodes_[at.right].value), terms);
+    collectTerms(at.left, multiply(factor, nodes_[at.right].value), terms);
   } else {
     terms.push_back({factor, node, at.uses});
     if (at.op == Operator::Read) terms.back().variable = static_cast<Variable>(at.value);

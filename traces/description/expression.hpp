@@ -50,12 +50,12 @@ struct Scope {
   std::map<std::string, Variable, std::less<>> variables;
 };
 
-/// Arithmetic wraps at 64 bits.
+/// Arithmetic is in signed 64-bit integers, and an overflow is an Error.
 class Expression {
  public:
   /// A part of a sum: `factor` times a node's value.
   struct Term {
-    uint64_t factor = 1;
+    int64_t factor = 1;
     uint32_t node = 0;
     VariableSet uses = 0;
     std::optional<Variable> variable;  ///< If the node is just that.
@@ -74,6 +74,18 @@ class Expression {
   uint32_t root() const { return static_cast<uint32_t>(nodes_.size() - 1); }
   /// The formula as a sum, with constant factors multiplied out.
   std::vector<Term> terms() const;
+
+  // For this formula, and for what is worked out from its terms.
+  int64_t add(int64_t a, int64_t b) const {
+    int64_t sum = 0;
+    if (__builtin_add_overflow(a, b, &sum)) overflow(a, "+", b);
+    return sum;
+  }
+  int64_t multiply(int64_t a, int64_t b) const {
+    int64_t product = 0;
+    if (__builtin_mul_overflow(a, b, &product)) overflow(a, "*", b);
+    return product;
+  }
 
  private:
   friend class ExpressionParser;
@@ -113,9 +125,12 @@ class Expression {
   template <class Use>
   void withFunction(Operator op, Use use) const;
   int64_t apply(Operator op, int64_t left, int64_t right) const;
+  [[noreturn]] void overflow(int64_t a, const char* symbol, int64_t b) const;
+  int64_t subtract(int64_t a, int64_t b) const;
+  int64_t shiftLeft(int64_t a, int64_t b) const;
   int64_t positive(int64_t value, const char* what) const;
   int64_t shiftCount(int64_t value) const;
-  void collectTerms(uint32_t node, uint64_t factor, std::vector<Term>& terms) const;
+  void collectTerms(uint32_t node, int64_t factor, std::vector<Term>& terms) const;
 
   std::vector<Node> nodes_{1};  ///< The last is the root.
   std::string place_;

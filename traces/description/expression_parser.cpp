@@ -127,7 +127,8 @@ class ExpressionParser {
     rest_.remove_prefix(name.size());
     if (std::isdigit(static_cast<unsigned char>(name.front())) != 0) {
       const auto number = parseCount(name);
-      if (!number || *number > INT64_MAX) refuse(quotedInput(name) + " is not a whole number");
+      if (!number || *number > INT64_MAX)
+        refuse(quotedInput(name) + " is not a whole number, or is too large");
       return constant(static_cast<int64_t>(*number));
     }
     return take("(") ? call(name) : named(name);

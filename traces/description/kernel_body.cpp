@@ -200,7 +200,7 @@ class BodyCompiler {
     // 256 KiB apart, which is more than any SM has, within a window of 16 MiB.
     if (space == Space::Shared) return number % 64 << 18;
     // Far apart, and aligned as cudaMalloc aligns large arrays, but not to one large power of two.
-    return (number + 1) * ((uint64_t{1} << 38) + (uint64_t{37} << 21));
+    return (number + 1) * (Address::kArrayBytes + (uint64_t{37} << 21));
   }
 
   Statement access(const YamlNode& step, const StepKind& kind) {
@@ -215,10 +215,11 @@ class BodyCompiler {
     if (!std::has_single_bit(bytes)) step.at("bytes").refuse("a lane moves 1, 2, 4, 8 or 16 bytes");
     const uint32_t count = countAt(step, "count", 0, kMostCopies);
 
+    const std::string array(trimBlanks(text.substr(0, open)));
+    file_.spend(target, array.size() / 16);
     const bool namesCopy = step.find("count") != nullptr && scope_.variables.emplace("n", kCopy).second;
-    kernel_.addresses.emplace_back(formula(target, text.substr(open + 1, text.size() - open - 2)),
-                                   arrayBase(trimBlanks(text.substr(0, open)), kind.space), bytes,
-                                   kind.space);
+    kernel_.addresses.emplace_back(formula(target, text.substr(open + 1, text.size() - open - 2)), array,
+                                   arrayBase(array, kind.space), bytes, kind.space);
     if (namesCopy) scope_.variables.erase("n");
     if ((kernel_.addresses.back().index.uses() >> kCopy & 1) != 0 && scope_.constants.contains("n"))
       target.refuse("beside 'count', n numbers the accesses; give the constant n another name");

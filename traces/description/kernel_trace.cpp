@@ -48,6 +48,8 @@ Census takeCensus(const Kernel& kernel) {
 Trace traceOf(const std::shared_ptr<const Kernel>& kernel) {
   const Census census = takeCensus(*kernel);
   const uint64_t blocks = kernel->shape.grid.count();
+  // Indices mostly grow with the block, so one that goes too far is found now, and not at the replay's end.
+  if (blocks > 1) makeChunk(*kernel, blocks - 1, 1);
   const auto perChunk = static_cast<uint64_t>(std::max(1.0, kChunkItems / census.largestBlock));
   const auto copier = blocksAreAlike(*kernel) ? std::make_shared<const BlockCopier>(*kernel) : nullptr;
   return {.shape = kernel->shape,
@@ -58,7 +60,7 @@ Trace traceOf(const std::shared_ptr<const Kernel>& kernel) {
             const uint64_t first = index * perChunk;
             const auto count = static_cast<uint32_t>(std::min(perChunk, blocks - first));
             return std::make_shared<const Chunk>(copier ? copier->make(first, count)
-                                                        : makeChunk(*kernel, first, count));
+                                                        : makeChunk(*kernel, first, count).chunk);
           }};
 }
 

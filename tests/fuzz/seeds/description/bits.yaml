@@ -1,5 +1,6 @@
 grid: 2
 block: 64
+shared: 256
 body:
   - loop: 4
     body:
