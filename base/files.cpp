@@ -16,6 +16,7 @@
 #include <utility>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/new_file.hpp>
 #include <warpsim/base/text.hpp>
 
 namespace warpsim {
@@ -25,6 +26,17 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void failOn(const fs::path& path, std::string_view action, int code = errno) {
   fail("{}: cannot {}: {}", path.string(), action, std::generic_category().message(code));
+}
+
+[[noreturn]] void failAsTaken(const fs::path& path) {
+  fail("{} exists: name another file, or remove this one", path.string());
+}
+
+/// A hidden name in the folder of `path`, for what is to become that file.
+fs::path partialBeside(const fs::path& path, uint64_t serial) {
+  // Machines that share a folder can have processes of one number.
+  static const uint32_t process = std::random_device()();
+  return path.parent_path() / fmt::format(".warpsim-{:08x}-{}.partial", process, serial);
 }
 
 Descriptor openPath(const fs::path& path, int flags) {
@@ -129,9 +141,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
     path_ = fs::canonical(path_);
   }
   partial_ = Transients::all().add([&](uint64_t serial) {
-    // Machines that share a folder can have processes of one number.
-    static const uint32_t process = std::random_device()();
-    fs::path partial = path_.parent_path() / fmt::format(".warpsim-{:08x}-{}.partial", process, serial);
+    fs::path partial = partialBeside(path_, serial);
     file_ = openPath(partial, O_WRONLY | O_CREAT | O_EXCL);
     if (file_.number() < 0) failOn(path_, "write");
     return partial;
@@ -150,6 +160,29 @@ void AtomicFile::write(std::string_view bytes) {
 void AtomicFile::commit() {
   if (close(file_.release()) != 0) failOn(path_, "write");
   if (!partial_.empty() && std::rename(partial_.c_str(), path_.c_str()) != 0) failOn(path_, "write");
+}
+
+NewFile::NewFile(fs::path path) : path_(std::move(path)) {
+  if (std::error_code missing; fs::exists(fs::symlink_status(path_, missing))) failAsTaken(path_);
+  hiddenFolder_ = Transients::all().add([&](uint64_t serial) {
+    fs::path folder = partialBeside(path_, serial);
+    if (mkdir(folder.c_str(), 0777) != 0) failOn(path_, "write");
+    return folder;
+  });
+}
+
+NewFile::~NewFile() { Transients::all().remove(hiddenFolder_); }
+
+void NewFile::publish() {
+  // O_EXCL claims the name on any file system, where FAT has no hard links and NFS no RENAME_NOREPLACE.
+  if (const Descriptor claim = openPath(path_, O_WRONLY | O_CREAT | O_EXCL); claim.number() < 0) {
+    if (errno == EEXIST) failAsTaken(path_);
+    failOn(path_, "write");
+  }
+  if (std::rename(draft().c_str(), path_.c_str()) == 0) return;
+  const int cause = errno;
+  unlink(path_.c_str());
+  failOn(path_, "write", cause);
 }
 
 LineLog::LineLog(fs::path path)

@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include <warpsim/base/files.hpp>
+#include <warpsim/base/new_file.hpp>
 #include <warpsim/base/process.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
@@ -22,20 +23,34 @@ bool isSameFile(const fs::path& one, const fs::path& other) {
   return one == other || fs::equivalent(one, other, missing);
 }
 
-void refuseToReplace(const fs::path& path, const Arguments& arguments) {
-  if (!arguments.has("force") && fs::is_regular_file(path))
-    fail("{} exists; choose another name, or replace it with --force", path.string());
-}
+/// Opened before the work, so that a path that cannot be written wastes none. Only --force replaces a file.
+class OutputFile {
+ public:
+  OutputFile(const fs::path& path, const Arguments& arguments) {
+    if (!arguments.has("force") && fs::is_regular_file(path))
+      fail("{} exists; choose another name, or replace it with --force", path.string());
+    if (!arguments.has("force") && !fs::exists(path)) new_.emplace(path);
+    file_.emplace(new_ ? new_->draft() : path);
+  }
+
+  void write(std::string_view bytes) {
+    file_->write(bytes);
+    file_->commit();
+    if (new_) new_->publish();
+  }
+
+ private:
+  std::optional<NewFile> new_;
+  std::optional<AtomicFile> file_;
+};
 
 /// The measurements are saved before they are analysed, so that no fault there can waste the run.
 Measurements measure(const fs::path& saved, const Arguments& arguments) {
-  refuseToReplace(saved, arguments);
+  OutputFile file(saved, arguments);
   const fs::path probes =
       findCompanion("warpsim-probes", "build warpsim where the CUDA Toolkit is installed");
-  AtomicFile file(saved);
   const ProbeRun run = runProbes(probes, findProgram("ncu"));
   file.write(run.measurements);
-  file.commit();
   if (!run.whyNoCounters.empty())
     printNotice("the probes that need counters did not run: " + run.whyNoCounters);
   return Measurements(run.measurements, saved.string());
@@ -89,13 +104,11 @@ int runCalibrate(const Arguments& arguments) {
   if (!from && fs::is_other(output))
     failUsage("the measurements are saved beside the GPU file, so {} cannot be it", output.string());
   const std::optional<std::string> base = baseOf(arguments);
-  refuseToReplace(output, arguments);
 
-  AtomicFile file(output);
+  OutputFile file(output, arguments);
   const Calibration calibration = calibrate(
       from ? Measurements(readFile(saved, kMostMeasurementBytes), *from) : measure(saved, arguments), base);
   file.write(calibrationFileText(calibration));
-  file.commit();
   printText(arguments.has("json") ? jsonOf(calibration, output, saved) : textOf(calibration, output, saved));
   return 0;
 }
