@@ -14,6 +14,7 @@
 #include <warpsim/traces/capture_folder.hpp>
 #include <warpsim/traces/file_layout.hpp>
 #include <warpsim/traces/trace_reader.hpp>
+#include <warpsim/validation/carried_gpu.hpp>
 #include <warpsim/validation/pairing.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
@@ -161,6 +162,7 @@ Input openInput(const fs::path& path, const Selection& selection, const std::opt
     input.notes.emplace_back("The capture was interrupted; these are the launches that it finished.");
   select(capture.launches, selection, input);
   chooseGpu(input);
+  unpackCarriedGpu(input);
 
   try {
     if (const auto file = counters ? counters : capture.counters) addCounters(*file, capture.launches, input);

@@ -4,9 +4,12 @@
 #include <atomic>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <mutex>
+#include <set>
 
 #include <warpsim/base/files.hpp>
+#include <warpsim/base/new_file.hpp>
 #include <warpsim/base/parallel.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
@@ -18,6 +21,7 @@
 #include <warpsim/traces/accelsim/importer.hpp>
 #include <warpsim/traces/capture_folder.hpp>
 #include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/validation/carried_gpu.hpp>
 #include <warpsim/validation/input.hpp>
 
 namespace warpsim::cli {
@@ -27,13 +31,24 @@ namespace fs = std::filesystem;
 using validation::Input;
 using validation::InputLaunch;
 
-/// A new folder that is emptied again unless it is kept, so that a failed conversion can be run anew.
+/// An export's folder holds a file of this name until the export is complete.
+constexpr const char* kExportClaim = "kernelslist.g.partial";
+
+/// A folder that one conversion has to itself. It is emptied again unless it is kept, so that a failed
+/// conversion can be run anew.
 class OutputFolder {
  public:
-  explicit OutputFolder(fs::path path) : path_(std::move(path)), created_(!fs::exists(path_)) {
+  /// `claim` creates the first file, and must fail if it exists, so that of two conversions at once only one
+  /// goes on. `release` removes that file.
+  OutputFolder(fs::path path, const std::function<void()>& claim, const std::function<void()>& release)
+      : path_(std::move(path)), created_(!fs::exists(path_)) {
     createFolder(path_);
-    if (!fs::is_empty(path_))
-      fail("{} is not empty: name another folder, or remove this one", path_.string());
+    if (!fs::is_empty(path_)) refuse();
+    claim();
+    // A conversion to the other format starts with another file.
+    if (std::distance(fs::directory_iterator(path_), {}) == 1) return;
+    release();
+    refuse();
   }
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
@@ -48,6 +63,10 @@ class OutputFolder {
   void keep() { kept_ = true; }
 
  private:
+  [[noreturn]] void refuse() const {
+    fail("{} is not empty: name another folder, or remove this one", path_.string());
+  }
+
   fs::path path_;
   bool created_;
   bool kept_ = false;
@@ -62,13 +81,20 @@ void forEachLaunch(const Input& input, unsigned jobs, const std::function<void(c
   });
 }
 
-traces::LaunchInfo save(const InputLaunch& launch, const fs::path& path, traces::ProgramPlace place) {
-  if (!traces::isAccelSimInput(launch.source)) {
-    traces::saveTrace(launch, path, place);
-    return launch.info;
+/// `carriedGpu`, unless it is empty, takes the place of the GPU's name in the file.
+void save(traces::Launch launch, const std::string& carriedGpu, const fs::path& path,
+          traces::ProgramPlace place) {
+  if (traces::isAccelSimInput(launch.source)) {
+    traces::TraceWriter writer(path, place);  // Straight to the file, in bounded memory.
+    traces::importAccelSimKernel(launch.source, writer);
+    return;
   }
-  traces::TraceWriter writer(path, place);  // Straight to the file, in bounded memory.
-  return traces::importAccelSimKernel(launch.source, writer).info;
+  if (!carriedGpu.empty()) launch.info.gpu = carriedGpu;
+  traces::saveTrace(launch, path, place);
+}
+
+std::string carriedGpuOf(const Input& input) {
+  return validation::needsCarriedGpu(input) ? validation::carriedGpuText(input) : "";
 }
 
 void writeTraceFile(const Input& input, const fs::path& path) {
@@ -76,44 +102,65 @@ void writeTraceFile(const Input& input, const fs::path& path) {
     fail("a trace file holds one launch, and {} has {}: name a folder, or select one with --launch",
          input.path.string(), input.launches.size());
   }
-  if (fs::exists(path)) fail("{} exists: name another file, or remove this one", path.string());
-  save(input.launches.front(), path, traces::ProgramPlace::Embedded);
+  NewFile file(path);
+  save(input.launches.front(), carriedGpuOf(input), file.draft(), traces::ProgramPlace::Embedded);
+  file.publish();
 }
 
 void writeCapture(const Input& input, const fs::path& folder, unsigned jobs) {
-  OutputFolder output(folder);
-  traces::ManifestWriter manifest(folder);
+  const std::string carriedGpu = carriedGpuOf(input);
+  std::optional<traces::ManifestWriter> manifest;
+  OutputFolder output(
+      folder, [&] { manifest.emplace(folder); }, [&] { manifest->discard(); });
   std::mutex manifestMutex;
   forEachLaunch(input, jobs, [&](const InputLaunch& launch) {
-    const traces::LaunchInfo info =
-        save(launch, manifest.tracePath(launch.index), traces::ProgramPlace::Beside);
+    save(launch, carriedGpu, manifest->tracePath(launch.index), traces::ProgramPlace::Beside);
     // Listed at once, so that Ctrl-C leaves a capture of the finished launches.
     const std::lock_guard lock(manifestMutex);
-    manifest.addLaunch(launch.index, info);
-    for (uint64_t copy = 1; copy < launch.weight; ++copy) manifest.addRepeat(launch.index);
+    manifest->addLaunch(launch.index, launch.info);
+    for (uint64_t copy = 1; copy < launch.weight; ++copy) manifest->addRepeat(launch.index);
   });
-  manifest.finish();
+  manifest->finish();
   output.keep();
 }
 
-void writeAccelSim(const Input& input, const fs::path& folder, unsigned jobs, std::optional<uint32_t> sass) {
-  OutputFolder output(folder);
-  std::atomic<uint32_t> tooNew = 0;
+/// Each sentence once, with the first launch that it is about and the number of the others.
+std::vector<std::string> notesOn(const std::map<std::string, std::set<uint64_t>>& launchesByLoss) {
+  std::vector<std::string> notes;
+  for (const auto& [loss, launches] : launchesByLoss) {
+    notes.push_back(fmt::format("Launch {}{}: {}", *launches.begin(),
+                                launches.size() > 1 ? fmt::format(" and {} more", launches.size() - 1) : "",
+                                loss));
+  }
+  return notes;
+}
+
+/// Returns what the text cannot hold.
+std::vector<std::string> writeAccelSim(const Input& input, const fs::path& folder, unsigned jobs,
+                                       std::optional<uint32_t> sass) {
+  const fs::path claim = folder / kExportClaim;
+  const auto release = [&] { fs::remove(claim); };
+  OutputFolder output(
+      folder, [&] { const LineLog created(claim); }, release);
+  const std::string gpu = validation::hasCustomGpu(input) ? "a GPU with parameters of its own" : input.gpu;
+  std::mutex mutex;
+  uint32_t newest = 0;
+  std::map<std::string, std::set<uint64_t>> launchesByLoss;
   forEachLaunch(input, jobs, [&](const InputLaunch& launch) {
-    const uint32_t architecture = traces::exportAccelSimKernel(launch, folder, {launch.index + 1, sass});
-    if (architecture > traces::kNewestOfAccelSim1) tooNew = architecture;
+    const auto exported = traces::exportAccelSimKernel(launch, folder, {launch.index + 1, sass, gpu});
+    const std::lock_guard lock(mutex);
+    newest = std::max(newest, exported.architecture);
+    for (const std::string& loss : exported.losses) launchesByLoss[loss].insert(launch.index);
   });
   std::vector<uint64_t> ids;
   for (const InputLaunch& launch : input.launches) ids.push_back(launch.index + 1);
   traces::writeAccelSimList(folder, ids);
+  release();
   output.keep();
-  if (tooNew != 0) {
-    printNotice(fmt::format("Accel-Sim 1.x does not read sm_{} code; for that version, add --sass 80",
-                            tooNew.load()));
-  }
-  if (std::ranges::any_of(input.launches, [](const InputLaunch& launch) { return launch.weight > 1; })) {
-    printNotice("Accel-Sim's format has no weights: a launch that stands for many is listed once");
-  }
+  if (newest > traces::kNewestOfAccelSim1)
+    printNotice(
+        fmt::format("Accel-Sim 1.x does not read sm_{} code; for that version, add --sass 80", newest));
+  return notesOn(launchesByLoss);
 }
 
 uint64_t bytesAt(const fs::path& path) {
@@ -130,22 +177,23 @@ int convert(const Arguments& arguments) {
   if (sass && !toAccelSim) failUsage("--sass goes with --to accelsim");
   const Input input = validation::openInput(arguments.operands.front(), selectionOf(arguments));
   for (const std::string& note : input.notes) printNotice(note);
-  if (!input.settings.empty())
-    printNotice("a trace holds no changes to its GPU: give the description's with --set");
   const fs::path output = *arguments.text("output");
+  std::vector<std::string> losses;
   if (toAccelSim) {
-    writeAccelSim(input, output, jobsOf(arguments), sass);
+    losses = writeAccelSim(input, output, jobsOf(arguments), sass);
   } else if (output.extension() == ".wst") {
     writeTraceFile(input, output);
   } else {
     writeCapture(input, output, jobsOf(arguments));
   }
+  for (const std::string& loss : losses) printNotice(loss);
 
   const size_t launches = input.launches.size();
   const uint64_t bytes = bytesAt(output);
   if (arguments.has("json")) {
-    printText(
-        jsonDocument().set("output", output.string()).set("launches", launches).set("bytes", bytes).text());
+    Json json = jsonDocument().set("output", output.string()).set("launches", launches).set("bytes", bytes);
+    if (!losses.empty()) json.set("notes", losses);
+    printText(json.text());
   } else {
     print("Wrote {} {} to {} ({}).\n", grouped(static_cast<double>(launches)),
           launches == 1 ? "launch" : "launches", printable(output.string()),

@@ -120,7 +120,8 @@ TEST_CASE("convert: a capture that is exported and read back has the same instru
 TEST_CASE("convert: a description is exported as code that Accel-Sim 1.x reads") {
   const Sandbox sandbox;
   sandbox.write("k.yaml", "gpu: h100\ngrid: 2\nblock: 64\nbody:\n- load: a[id]\n- fp32: 3\n");
-  CHECK(sandbox.warpsim({"convert", "k.yaml", "-o", "described", "--to", "accelsim"}).err.empty());
+  CHECK_THAT(sandbox.warpsim({"convert", "k.yaml", "-o", "described", "--to", "accelsim"}).err,
+             !containsText("--sass"));
   CHECK_THAT(sandbox.read("described/kernel-1.traceg"), containsText("binary version = 80"));
   CHECK(simulatedOf(sandbox, "described")[0]["warp_instructions"] ==
         simulatedOf(sandbox, "k.yaml")[0]["warp_instructions"]);

@@ -1,6 +1,8 @@
 #include <warpsim/traces/accelsim/block_reader.hpp>
 
 #include <algorithm>
+#include <bitset>
+#include <unordered_map>
 #include <vector>
 
 #include <warpsim/traces/accelsim/warp_reader.hpp>
@@ -12,6 +14,7 @@ namespace {
 constexpr uint64_t kMaxOmittedWarps = 1 << 22;
 constexpr uint64_t kMaxBlockBytes = 4 * kMaxPartBytes;
 constexpr uint64_t kLinesBetweenChecks = 1 << 16;
+constexpr size_t kBlocksPerSet = 256;
 
 class BlockReader {
  public:
@@ -28,10 +31,7 @@ class BlockReader {
       if (*line == "#BEGIN_TB") {
         readBlock();
       } else if (!line->starts_with('#')) {
-        if (blocks_ > 0) fail("expected #BEGIN_TB, found {}", quotedInput(*line));
-        fail(
-            "this trace is not grouped by block: run Accel-Sim's post-traces-processing, and give its "
-            "kernelslist.g");
+        fail("expected #BEGIN_TB, found {}", quotedInput(*line));
       }
     }
     addOmittedBlocks();
@@ -61,8 +61,7 @@ class BlockReader {
         readWarp(warps_[warp]);
         nextWarp = warp + 1;
       } else if (key == "thread block") {
-        const Dim3 place = placeInGrid(value);
-        sawLastBlock_ |= Dim3{place.x + 1, place.y + 1, place.z + 1} == header_.shape.grid;
+        noteBlock(value);
       } else if (key == "cluster cta") {
         const Dim3 place = placeInGrid(value);
         cluster_ = {std::max(cluster_.x, place.x + 1), std::max(cluster_.y, place.y + 1),
@@ -80,6 +79,17 @@ class BlockReader {
     if (place.x >= grid.x || place.y >= grid.y || place.z >= grid.z)
       fail("block {} is outside the grid", text);
     return place;
+  }
+
+  /// A block that came twice would stand in for one that is missing.
+  void noteBlock(std::string_view text) {
+    const Dim3 place = placeInGrid(text);
+    const Dim3& grid = header_.shape.grid;
+    const uint64_t number = (uint64_t{place.z} * grid.y + place.y) * grid.x + place.x;
+    auto seen = seenBlocks_[number / kBlocksPerSet][number % kBlocksPerSet];
+    if (seen) fail("block {} comes a second time", text);
+    seen = true;
+    sawLastBlock_ |= number + 1 == grid.count();
   }
 
   void readWarp(WarpRecorder& warp) {
@@ -122,6 +132,7 @@ class BlockReader {
   std::vector<WarpRecorder> warps_;
   uint64_t blocks_ = 0;
   uint64_t instructionLines_ = 0;
+  std::unordered_map<uint64_t, std::bitset<kBlocksPerSet>> seenBlocks_;
   bool sawLastBlock_ = false;
   Dim3 cluster_;
 };

@@ -11,6 +11,7 @@ namespace warpsim::traces::accelsim {
 namespace {
 
 constexpr uint32_t kNewestTracer = 6;
+constexpr size_t kMostNotes = 1024;
 constexpr std::array<std::string_view, 4> kRequiredKeys = {"grid dim", "block dim", "nregs",
                                                            "binary version"};
 
@@ -28,6 +29,8 @@ Dim3 parseExtent(std::string_view text, uint64_t most) {
 
 void assign(Header& header, std::string_view key, std::string_view value) {
   if (key == "kernel name") header.kernelName = value;
+  if (key == kNoteKey) header.notes.emplace_back(value);
+  if (header.notes.size() > kMostNotes) fail("the header has more than the limit of {} notes", kMostNotes);
   if (key == "grid dim") header.shape.grid = parseExtent(value, kMaxGridBlocks);
   if (key == "block dim") header.shape.block = parseExtent(value, kMaxBlockThreads);
   if (key == "shmem") header.shape.staticShared = wholeNumber(value);
@@ -40,6 +43,23 @@ void assign(Header& header, std::string_view key, std::string_view value) {
   if (header.tracerVersion > kNewestTracer) {
     fail("tracer version {} is unknown; versions 1.2 to {} can be read", header.tracerVersion, kNewestTracer);
   }
+}
+
+/// An instruction's line starts with a number.
+void refuseIfRaw(std::string_view line) {
+  if (line.front() < '0' || line.front() > '9') return;
+  fail(
+      "this is the tracer's raw output, which is not yet grouped by block: run Accel-Sim's "
+      "`post-traces-processing kernelslist`, and give the kernelslist.g that it writes");
+}
+
+/// Passes over comments, from `line` on. False if the file ends first.
+bool findFirstBlock(std::optional<std::string_view> line, LineReader& lines) {
+  for (; line && *line != "#BEGIN_TB"; line = lines.next()) {
+    refuseIfRaw(*line);
+    if (!line->starts_with('#')) fail("expected #BEGIN_TB, found {}", quotedInput(*line));
+  }
+  return line.has_value();
 }
 
 }  // namespace
@@ -66,17 +86,17 @@ Header readHeader(LineReader& lines) {
     const auto line = lines.next();
     if (!line) fail("the file ends within its header");
     if (line->starts_with('#')) {
-      header.blockBegun = *line == "#BEGIN_TB";
-      break;
+      if (!missing.empty()) fail("the header has no \"-{}\"", *missing.begin());
+      header.blockBegun = findFirstBlock(line, lines);
+      return header;
     }
+    if (missing.empty()) refuseIfRaw(*line);
     if (!line->starts_with('-'))
       fail("expected a header line, \"-key = value\", found {}", quotedInput(*line));
     const auto [key, value] = splitAssignment(line->substr(1));
     assign(header, key, value);
     missing.erase(key);
   }
-  if (!missing.empty()) fail("the header has no \"-{}\"", *missing.begin());
-  return header;
 }
 
 }  // namespace warpsim::traces::accelsim

@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/accelsim/block_reader.hpp>
 #include <warpsim/traces/accelsim/header.hpp>
+#include <warpsim/traces/accelsim/losses.hpp>
 #include <warpsim/traces/demangle.hpp>
 #include <warpsim/traces/trace_writer.hpp>
 
@@ -57,13 +59,13 @@ uint64_t hashOf(const PackedFile& file, bool large) {
 }
 
 LaunchInfo infoOf(const accelsim::Header& header) {
-  return {
-      .name = demangled(header.kernelName),
-      .mangledName = header.kernelName,
-      .gpu = fmt::format("sm_{}", header.architecture),
-      .shape = header.shape,
-      .approximations = {"An Accel-Sim trace has no control bits or barrier numbers: dependences come from "
-                         "its registers, and every barrier is block-wide."}};
+  LaunchInfo info{.name = demangled(header.kernelName),
+                  .mangledName = header.kernelName,
+                  .gpu = fmt::format("sm_{}", header.architecture),
+                  .shape = header.shape,
+                  .approximations = header.notes};
+  info.approximations.emplace_back(accelsim::kLossOfAnyText);
+  return info;
 }
 
 Launch importFile(const PackedFile& file, TraceWriter& writer) {
@@ -104,16 +106,42 @@ std::vector<fs::path> listedKernels(const fs::path& list) {
   });
 }
 
+/// The folder's lists, or without one its kernels' files. Grouped lists hide the tracer's raw ones.
+std::vector<fs::path> inputsIn(const fs::path& folder) {
+  if (fs::exists(folder / kListName)) return {folder / kListName};
+  std::array<std::vector<fs::path>, 3> byRank;
+  std::error_code unreadable;
+  for (const fs::path& path : fs::directory_iterator(folder, unreadable)) {
+    const std::string name = path.filename().string();
+    if (name.starts_with("kernelslist")) byRank[name.ends_with(".g") ? 0 : 1].push_back(path);
+    if (namesKernelFile(name) && name.starts_with("kernel")) byRank[2].push_back(path);
+  }
+  const auto best = std::ranges::find_if(byRank, [](const auto& paths) { return !paths.empty(); });
+  return best == byRank.end() ? std::vector<fs::path>() : *best;
+}
+
+fs::path onlyInputIn(const fs::path& folder) {
+  const std::vector<fs::path> inputs = inputsIn(folder);
+  if (inputs.empty()) fail("{}: this folder has no {}", folder.string(), kListName);
+  const fs::path first = std::ranges::min(inputs);
+  if (first.extension() == ".partial")
+    fail("{}: the export to this folder was interrupted; remove it, and convert again", folder.string());
+  if (inputs.size() > 1 || namesKernelFile(first.filename().string()))
+    fail("{}: this folder has Accel-Sim's files but no {}; name one of them, such as {}", folder.string(),
+         kListName, first.string());
+  return first;
+}
+
 }  // namespace
 
 bool isAccelSimInput(const fs::path& path) {
-  if (fs::is_directory(path)) return fs::exists(path / kListName);
+  if (fs::is_directory(path)) return !inputsIn(path).empty();
   const std::string name = path.filename().string();
   return name.starts_with("kernelslist") || name.ends_with(".g") || namesKernelFile(name);
 }
 
 std::vector<Launch> openAccelSim(const fs::path& path) {
-  if (fs::is_directory(path)) return openAccelSim(path / kListName);
+  if (fs::is_directory(path)) return openAccelSim(onlyInputIn(path));
   const std::vector<fs::path> kernels =
       namesKernelFile(path.string()) ? std::vector{path} : listedKernels(path);
   uint64_t bytes = 0;

@@ -11,7 +11,7 @@ namespace warpsim::traces {
 
 class TraceWriter;
 
-/// By name: a kernelslist, a folder that has kernelslist.g, or one kernel's file.
+/// By name: a kernelslist, one kernel's file, or a folder that has either.
 bool isAccelSimInput(const std::filesystem::path& path);
 
 /// The launches of such an input, in order. Only their headers are read before Launch::open.
