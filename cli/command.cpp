@@ -10,6 +10,7 @@
 #include <sstream>
 
 #include <warpsim/base/text.hpp>
+#include <warpsim/cli/value_lists.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -40,6 +41,26 @@ std::vector<po::option> splitWords(const Command& command, const std::vector<std
   } catch (const po::error& error) {
     throw UsageError(error.what());
   }
+}
+
+/// Each points into `options`, which are the command's.
+std::vector<Word> wordsOf(const Command& command, const std::vector<Option>& options,
+                          const std::vector<std::string>& typed) {
+  std::vector<Word> words;
+  for (const po::option& word : splitWords(command, typed)) {
+    const auto option = std::ranges::find(options, word.string_key, &Option::name);
+    words.push_back(
+        {option == options.end() ? nullptr : &*option, word.value.empty() ? "" : word.value.front()});
+  }
+  const auto fromTerminator = static_cast<size_t>(typed.end() - std::ranges::find(typed, "--"));
+  for (size_t back = 1; back < fromTerminator && back <= words.size(); ++back)
+    words[words.size() - back].afterTerminator = true;
+  return words;
+}
+
+void checkRange(std::string_view name, uint64_t value, uint64_t least, uint64_t most) {
+  if (value < least) failUsage("--{} must be at least {}, not {}", name, least, value);
+  if (value > most) failUsage("--{} must be at most {}, not {}", name, most, value);
 }
 
 void checkOption(const Option& option, const Arguments& arguments) {
@@ -90,19 +111,18 @@ std::vector<std::string> Arguments::texts(std::string_view name) const {
 }
 
 std::optional<uint64_t> Arguments::count(std::string_view name, uint64_t least, uint64_t most) const {
-  const auto values = counts(name, least, most);
-  return values.empty() ? std::nullopt : std::optional(values.back());
+  const auto given = text(name);
+  if (!given) return std::nullopt;
+  const auto value = parseCount(*given);
+  if (!value) failUsage("--{} takes a whole number, not '{}'", name, *given);
+  checkRange(name, *value, least, most);
+  return value;
 }
 
 std::vector<uint64_t> Arguments::counts(std::string_view name, uint64_t least, uint64_t most) const {
   std::vector<uint64_t> values;
-  for (const std::string& given : texts(name)) {
-    const auto value = parseCount(given);
-    if (!value) failUsage("--{} takes a whole number, not '{}'", name, given);
-    if (*value < least) failUsage("--{} must be at least {}, not {}", name, least, given);
-    if (*value > most) failUsage("--{} must be at most {}, not {}", name, most, given);
-    values.push_back(*value);
-  }
+  for (const std::string& given : texts(name)) appendNumbers(name, given, values);
+  for (const uint64_t value : values) checkRange(name, value, least, most);
   return values;
 }
 
@@ -116,17 +136,20 @@ std::optional<double> Arguments::real(std::string_view name) const {
 
 Arguments parseArguments(const Command& command, const std::vector<std::string>& words) {
   Arguments arguments{.words = words};
-  for (const po::option& word : splitWords(command, words)) {
-    std::string value = word.value.empty() ? "" : word.value.front();
-    if (word.string_key.empty()) {
-      arguments.operands.push_back(std::move(value));
-    } else {
-      arguments.options.emplace_back(word.string_key, std::move(value));
+  const std::vector<Option> options = command.allOptions();
+  std::vector<Word> parts = wordsOf(command, options, words);
+  attachLists(command.operands, parts);
+  for (const Word& word : parts) {
+    if (word.option == nullptr) {
+      arguments.operands.push_back(word.text);
+      continue;
     }
+    for (std::string& value : splitList(*word.option, word.text))
+      arguments.options.emplace_back(word.option->name, std::move(value));
   }
   if (arguments.has("help")) return arguments;
 
-  for (const Option& option : command.allOptions()) checkOption(option, arguments);
+  for (const Option& option : options) checkOption(option, arguments);
   if (arguments.operands.size() < command.operands.least) failUsage("missing {}", command.operands.usage);
   if (arguments.operands.size() > command.operands.most) {
     failUsage("unexpected argument '{}'", arguments.operands[command.operands.most]);

@@ -23,7 +23,10 @@ inline constexpr Option kSetOption{.name = "set",
 inline constexpr Option kKernelOption{"kernel", "REGEX",
                                       "only launches whose kernel's name contains a match"};
 inline constexpr Option kLaunchOption{
-    .name = "launch", .value = "N", .help = "only the input's launch N, counted from 0", .repeats = true};
+    .name = "launch",
+    .value = "N",
+    .help = "only these launches of the input, counted from 0, as in 0 2 or 0,2,5-9",
+    .repeats = true};
 inline constexpr Option kJobsOption{"jobs", "N", "threads to use; by default, one per core", 'j'};
 inline constexpr Option kSeedOption{"seed", "N", "seed of a counter definition's run-to-run variation"};
 inline constexpr Option kCountersOption{"counters", "FILE",

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include <warpsim/base/version.hpp>
+#include <warpsim/cli/value_lists.hpp>
 #include <warpsim/cli/views/format/table.hpp>
 #include <warpsim/cli/views/format/text.hpp>
 
@@ -15,6 +16,7 @@ namespace {
 constexpr std::string_view kPurpose =
     "simulate a CUDA GPU's SM scheduler, and explain its occupancy counters";
 constexpr std::string_view kConventions =
+    "An option with ... after its value takes several: repeat it, or list them with spaces or commas. "
     "Results go to standard output. Progress goes to standard error, on a terminal only. "
     "The exit status is 0 when done, 1 for bad input or a failed run, and 2 for bad usage. "
     "A file that warpsim writes appears whole or not at all.";
@@ -23,7 +25,7 @@ std::string spelling(const Option& option) {
   std::string text = option.letter == 0 ? "" : fmt::format("-{}, ", option.letter);
   text += fmt::format("--{}", option.name);
   if (!option.value.empty()) text += fmt::format(" {}", option.value);
-  return option.repeats ? text + "..." : text;
+  return takesList(option) && !text.ends_with("...") ? text + "..." : text;
 }
 
 std::string synopsis(const Command& command) {
