@@ -16,7 +16,10 @@ await() { timeout 120 sh -c "until $1; do sleep 0.05; done"; }
 cp -r "$capture" "my run"
 # Of three tasks, the second has the points that no launch fits on, and the others four replays each.
 sweep=("$warpsim" sweep "my run" --launch 2 --launch 4 --axis "sm.max_warps=32,64" --axis "sm.registers=1x,2048,2x" --json)
-on_slurm=("${sweep[@]}" --csv slurm.csv --slurm --tasks 3 --sbatch=--partition=cpu)
+# Each of these, if it reached Slurm's commands, would hide the job, keep it listed, or spoil its submission.
+profile=(SQUEUE_PARTITION=other SQUEUE_NAMES=other SQUEUE_STATES=all SQUEUE_FORMAT2=name SBATCH_WAIT=1
+  SBATCH_INPUT=missing SBATCH_ERROR=elsewhere SBATCH_OUTPUT=elsewhere SBATCH_ARRAY_INX=7)
+on_slurm=(env "${profile[@]}" "${sweep[@]}" --csv slurm.csv --slurm --tasks 3 --sbatch=--partition=cpu)
 "${sweep[@]}" --csv local.csv >local.json
 
 # With a pipe that nobody writes in place of the second launch's program, tasks stop half way, whatever their speed.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
@@ -56,10 +57,27 @@ std::string rangesOf(const std::vector<uint64_t>& tasks) {
   return fmt::to_string(fmt::join(ranges, ","));
 }
 
+/// The start of a command line that runs `program` without the variables whose names start with one of these.
+std::vector<std::string> withoutVariables(std::initializer_list<std::string_view> starts,
+                                          const std::string& program) {
+  std::vector<std::string> words = {"env"};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view assignment = *entry;
+    if (std::ranges::any_of(starts, [&](std::string_view start) { return assignment.starts_with(start); }))
+      words.insert(words.end(), {"-u", std::string(assignment.substr(0, assignment.find('=')))});
+  }
+  words.push_back(program);
+  return words;
+}
+
 /// Returns what sbatch prints: "JOB", or "JOB;CLUSTER".
 std::string submit(const JobArray& array, const Submission& submission, const std::vector<uint64_t>& tasks) {
-  std::vector<std::string> words = {"sbatch", "--job-name=warpsim-sweep", "--output=slurm-%A_%a.log",
-                                    fmt::format("--cpus-per-task={}", submission.cpusPerTask)};
+  // These would hold back the job's number, and move the tasks' streams. Those that choose an account, a
+  // partition or a cluster are the user's to set, and the options below win over the rest.
+  std::vector<std::string> words =
+      withoutVariables({"SBATCH_WAIT=", "SBATCH_INPUT=", "SBATCH_ERROR="}, "sbatch");
+  words.insert(words.end(), {"--job-name=warpsim-sweep", "--output=slurm-%A_%a.log",
+                             fmt::format("--cpus-per-task={}", submission.cpusPerTask)});
   words.insert(words.end(), submission.sbatchOptions.begin(), submission.sbatchOptions.end());
   words.insert(words.end(), {"--parsable", "--array=" + rangesOf(tasks),
                              "--chdir=" + fs::absolute(array.folder).string()});
@@ -72,8 +90,10 @@ std::string submit(const JobArray& array, const Submission& submission, const st
 
 ProgramResult listTasks(const std::string& job) {
   const size_t separator = job.find(';');
-  std::vector<std::string> words = {"squeue", "--noheader", "--format=task %i",
-                                    "--jobs=" + job.substr(0, separator)};
+  // A job that a filter, a hidden partition or another cluster kept off the list would count as finished.
+  std::vector<std::string> words = withoutVariables({"SQUEUE_", "SLURM_CLUSTERS="}, "squeue");
+  words.insert(words.end(),
+               {"--all", "--noheader", "--format=task %i", "--jobs=" + job.substr(0, separator)});
   if (separator != std::string::npos) words.push_back("--clusters=" + job.substr(separator + 1));
   return runProgram(words);
 }
