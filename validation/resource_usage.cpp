@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/demangle.hpp>
+#include <warpsim/validation/profiles/decoding.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {
@@ -59,7 +61,7 @@ class UsageParser {
     } else if (contains(line, "Function properties for ")) {
       spillsAreOwn_ = after(line, "properties for ") == mangled_;
     } else if (contains(line, "bytes spill stores")) {
-      if (spillsAreOwn_) next_.spillBytes = countBefore(line, " bytes spill stores");
+      if (spillsAreOwn_) readFrame(line);
     } else if (listsRegisters(line)) {
       readUsed(line);
     } else if (line.starts_with("arch = ")) {
@@ -72,19 +74,41 @@ class UsageParser {
   }
 
   void begin(std::string_view mangled, uint32_t architecture, bool linked) {
+    unfinished_ += next_.name.empty() || next_.linked ? 0 : 1;
     mangled_ = mangled;
     next_ = {.name = traces::demangled(mangled), .architecture = architecture, .linked = linked};
   }
 
   void finish() {
-    usages_.push_back(std::exchange(next_, {}));
-    if (usages_.back().name.empty()) usages_.back().name = "kernel";
+    if (next_.name.empty() && unfinished_ > 0)
+      fail("these figures could be of several kernels, as the log mixes compilations; build with one job");
+    ResourceUsage usage = std::exchange(next_, {});
+    if (usage.name.empty()) usage.name = "kernel";
+    const std::pair key(usage.name, usage.architecture);
+    if (const auto assembled = assembled_.find(key); usage.linked && assembled != assembled_.end()) {
+      ResourceUsage& earlier = usages_[assembled->second];
+      usage.spills = earlier.spills;
+      if (!usage.barriers) usage.barriers = earlier.barriers;
+      earlier = std::move(usage);
+      return;
+    }
+    if (!usage.linked) assembled_[key] = usages_.size();
+    usages_.push_back(std::move(usage));
+  }
+
+  /// "160 bytes stack frame, 160 bytes spill stores, 160 bytes spill loads"
+  void readFrame(std::string_view line) {
+    next_.stackBytes = countBefore(line, " bytes stack frame");
+    next_.spills = {countBefore(line, " bytes spill stores"), countBefore(line, " bytes spill loads")};
   }
 
   /// "Used 42 registers, used 1 barriers, 8228 bytes smem, 404 bytes cmem[0]"
   void readUsed(std::string_view line) {
     next_.registers = countBefore(line, " register");
-    next_.barriers = countBefore(line, " barrier");
+    if (line.ends_with(',') || isDigit(line.back()) || line.ends_with(" bytes"))
+      fail("the line is cut short, or was wrapped");
+    if (contains(line, " barrier")) next_.barriers = countBefore(line, " barrier");
+    if (next_.linked) next_.stackBytes = countBefore(line, " stack");
     next_.sharedBytes = countBefore(line, " bytes smem");
     finish();
   }
@@ -95,6 +119,9 @@ class UsageParser {
     if (!contains(line, "CONSTANT[0]:")) return;
     next_.registers = count(upTo(after(line, "REG:"), " \t"));
     next_.sharedBytes = count(upTo(after(line, "SHARED:"), " \t"));
+    // Recursion makes it "UNKNOWN".
+    next_.stackBytes = static_cast<uint32_t>(
+        std::min<uint64_t>(parseCount(upTo(after(line, "STACK:"), " \t")).value_or(0), UINT32_MAX));
     finish();
   }
 
@@ -114,6 +141,8 @@ class UsageParser {
   std::vector<ResourceUsage> usages_;
   ResourceUsage next_;
   std::string mangled_;
+  std::map<std::pair<std::string, uint32_t>, size_t> assembled_;  ///< Into usages_, by name and architecture.
+  size_t unfinished_ = 0;  ///< Kernels whose figures had not come when the next began.
   bool spillsAreOwn_ = false;
   uint32_t dumpedArchitecture_ = 0;
 };
@@ -127,6 +156,10 @@ uint32_t ResourceUsage::ownSharedBytes(uint32_t assumedArchitecture) const {
 }
 
 std::vector<ResourceUsage> parseResourceUsage(std::string_view text, const std::string& source) {
+  const std::optional<std::string> decoded = decodedText(text, source);
+  if (decoded) text = *decoded;
+  const std::optional<std::string> plain = withoutPasteMarks(text);
+  if (plain) text = *plain;
   std::vector<ResourceUsage> usages = UsageParser(text).parse(source);
   if (usages.empty())
     fail(

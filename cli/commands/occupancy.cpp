@@ -22,6 +22,7 @@ using validation::ResourceUsage;
 constexpr uint64_t kLargestLog = 1 << 30;
 /// CUDA's own attribute for the carve-out is a percentage.
 constexpr uint32_t kLargestPercentage = 100;
+constexpr uint32_t kMostBarriers = 16;  ///< That one block can name.
 
 std::optional<uint32_t> countOf(const Arguments& arguments, std::string_view option) {
   const auto text = arguments.text(option);
@@ -51,26 +52,47 @@ Dim3 sizeOf(const Arguments& arguments, std::string_view option) {
   return {sides[0], sides[1], sides[2]};
 }
 
-/// The options' figures take the place of the compiler's, but for shared memory, which they add to.
-AskedKernel kernelOf(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu) {
-  AskedKernel kernel{.name = usage.name,
-                     .shape = {.grid = sizeOf(arguments, arguments.has("grid") ? "grid" : "cluster"),
-                               .block = sizeOf(arguments, "block"),
-                               .cluster = sizeOf(arguments, "cluster"),
-                               .registers = countOf(arguments, "regs").value_or(usage.registers),
-                               .staticShared = usage.ownSharedBytes(gpu.architecture),
-                               .dynamicShared = countOf(arguments, "smem").value_or(0),
-                               .carveout = countOf(arguments, "carveout"),
-                               .barriers = countOf(arguments, "barriers").value_or(usage.barriers),
-                               .cooperative = arguments.has("cooperative")},
-                     .hasGrid = arguments.has("grid")};
-  if (usage.spillBytes > 0)
-    kernel.notes.push_back(
-        fmt::format("The compiler already spills {} per thread.", counted(usage.spillBytes, "byte")));
+/// What the compiler's text does not tell, and could lower the ceiling.
+void addCompilerNotes(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu,
+                      AskedKernel& kernel) {
   if (usage.architecture != 0 && usage.architecture / 10 != gpu.architecture / 10)
     kernel.notes.push_back(
         fmt::format("These figures are of code for sm_{}; compiled for sm_{}, they will differ.",
                     usage.architecture, gpu.architecture));
+  if (!arguments.has("smem"))
+    kernel.notes.push_back(fmt::format("The text has no dynamic shared memory{}; add any with --smem.",
+                                       usage.linked ? "" : ", nor with -rdc=true the static"));
+  const uint32_t blocks = arch::calculateOccupancy(gpu, kernel.shape).capacity.blocksPerSm;
+  if (!usage.barriers && !arguments.has("barriers") && gpu.sm.barriers != 0 &&
+      blocks * kMostBarriers > gpu.sm.barriers)
+    kernel.notes.emplace_back(
+        "The text has no count of barriers; give --barriers for a kernel that names several.");
+}
+
+/// The options' figures take the place of the compiler's, but for shared memory, which they add to.
+AskedKernel kernelOf(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu) {
+  AskedKernel kernel{
+      .name = usage.name,
+      .shape = {.grid = sizeOf(arguments, arguments.has("grid") ? "grid" : "cluster"),
+                .block = sizeOf(arguments, "block"),
+                .cluster = sizeOf(arguments, "cluster"),
+                .registers = countOf(arguments, "regs").value_or(usage.registers),
+                .staticShared = usage.ownSharedBytes(gpu.architecture),
+                .dynamicShared = countOf(arguments, "smem").value_or(0),
+                .carveout = countOf(arguments, "carveout"),
+                .barriers = countOf(arguments, "barriers").value_or(usage.barriers.value_or(0)),
+                .cooperative = arguments.has("cooperative")},
+      .hasGrid = arguments.has("grid")};
+  // They are those of the compiler's register count.
+  if (kernel.shape.registers <= usage.registers) {
+    kernel.spills = usage.spills;
+    kernel.stackBytes = usage.stackBytes;
+  }
+  if (!arguments.operands.empty()) addCompilerNotes(arguments, usage, gpu, kernel);
+  if (kernel.hasGrid && gpu.isGeneration() && gpu.provenanceOf("chip.sms").origin != arch::Origin::Given)
+    kernel.notes.push_back(fmt::format(
+        "The {} SMs are those of a typical {} chip; for another's waves, name it or add --set chip.sms=N.",
+        gpu.chip.sms, gpu.name));
   return kernel;
 }
 
@@ -89,10 +111,7 @@ arch::Gpu gpuOf(const Arguments& arguments, const std::vector<ResourceUsage>& us
 }
 
 std::vector<ResourceUsage> usagesOf(const Arguments& arguments) {
-  if (arguments.operands.empty()) {
-    if (!arguments.has("regs")) failUsage("--regs is needed, or a FILE of the compiler's output");
-    return {{.name = "kernel"}};
-  }
+  if (arguments.operands.empty()) return {{.name = "kernel"}};
   const std::string& path = arguments.operands.front();
   return validation::parseResourceUsage(readFile(path == "-" ? "/dev/stdin" : path, kLargestLog),
                                         path == "-" ? "standard input" : path);
@@ -105,7 +124,8 @@ std::vector<AskedKernel> selectKernels(const Arguments& arguments, std::vector<R
   const validation::Selection selection = selectionOf(arguments);
   std::vector<AskedKernel> kernels;
   for (size_t i = 0; i < usages.size(); ++i) {
-    if (selection.contains(i, usages[i].name)) kernels.push_back(kernelOf(arguments, usages[i], gpu));
+    if (selection.contains(i, usages[i].name))
+      kernels.emplace_back(kernelOf(arguments, usages[i], gpu)).number = i;
   }
   selection.checkFound(arguments.operands.empty() ? "the options" : arguments.operands.front(), usages.size(),
                        kernels.size());
@@ -132,7 +152,9 @@ int showOccupancy(const Arguments& arguments) {
   for (const AskedKernel& kernel : kernels) {
     const std::string refusal = arch::calculateOccupancy(gpu, kernel.shape).refusal;
     if (refusal.empty()) continue;
-    printNotice(fmt::format("{} does not fit on {}: {}", shortName(kernel.name), gpu.name, refusal));
+    printNotice(fmt::format("{}{} does not fit on {}: {}",
+                            kernels.size() > 1 ? fmt::format("#{} ", kernel.number) : "",
+                            shortName(kernel.name), gpu.name, refusal));
     status = 1;
   }
   return status;
@@ -155,11 +177,11 @@ Command occupancyCommand() {
       .options =
           {kGpuOption,
            {.name = "block", .value = "N", .help = "threads per block, as 256 or 16x16", .required = true},
-           {"regs", "N", "registers per thread"},
+           {"regs", "N", "registers per thread; without it or FILE, the answer is an upper bound"},
            {"smem", "BYTES", "shared memory per block, as 4096 or 48K; with FILE, the dynamic part"},
            {"carveout", "BYTES", "preferred shared memory per SM; by default, the driver's choice"},
            {"barriers", "N", "named barriers per block"},
-           {"grid", "N", "blocks in the grid, to count waves"},
+           {"grid", "N", "blocks in the grid, to count waves and idle SMs"},
            {"cluster", "N", "blocks per cluster"},
            {"cooperative", "", "the whole grid must be resident at once"},
            {.name = "set",
@@ -169,7 +191,7 @@ Command occupancyCommand() {
            {"kernel", "REGEX", "only the kernels of FILE whose name contains a match"},
            {.name = "launch",
             .value = "N",
-            .help = "only kernel N of FILE, counted from 0",
+            .help = "only these kernels of FILE, counted from 0, as in 0 2 or 0,2,5-9",
             .repeats = true}},
       .examples = {{"warpsim occupancy --gpu h100 --block 256 --regs 42 --smem 16K",
                     "One kernel, from its figures."},

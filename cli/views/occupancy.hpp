@@ -5,20 +5,31 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/arch/gpu.hpp>
+#include <warpsim/arch/tuning.hpp>
 #include <warpsim/base/shape.hpp>
 #include <warpsim/cli/views/format/json.hpp>
+#include <warpsim/validation/resource_usage.hpp>
 
 namespace warpsim::cli {
 
 struct AskedKernel {
   std::string name;
-  Shape shape;
+  size_t number = 0;  ///< As --launch selects it.
+  Shape shape;        ///< With 0 registers, their number is unknown, and every ceiling is an upper bound.
   bool hasGrid = false;
-  std::vector<std::string> notes;
+  std::optional<validation::Spills> spills;
+  uint32_t stackBytes = 0;
+  std::vector<std::string> notes;  ///< What the answer assumes.
+
+  bool isSpilling() const { return spills && spills->storeBytes + spills->loadBytes > 0; }
+  /// A stack, of which the compiler's text does not say what it holds.
+  bool maySpill() const { return !spills && stackBytes > 0; }
+  std::vector<arch::Gain> gains(const arch::Gpu& gpu) const {
+    return arch::plausibleGains(gpu, shape, {.hasGrid = hasGrid, .spills = isSpilling() || maySpill()});
+  }
 };
 
-/// The limits, the waste, the smallest gains and the staircases.
+/// The limits, the waste, the gains and the staircases.
 std::string occupancyText(const arch::Gpu& gpu, const AskedKernel& kernel);
 /// A line for each.
 std::string occupancyTable(const arch::Gpu& gpu, std::span<const AskedKernel> kernels);

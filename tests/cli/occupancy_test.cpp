@@ -52,7 +52,6 @@ TEST_CASE("occupancy refuses what it cannot answer") {
   const auto [words, status, message] = GENERATE(table<std::string, int, std::string>({
       {"--gpu h100 --block 1024 --regs 80", 1, "65536 registers per block"},
       {"--gpu h100 --block 2048 --regs 8", 1, "1024 threads per block"},
-      {"--gpu h100 --block 32", 2, "--regs is needed"},
       {"--gpu h100 --block 0 --regs 8", 2, "--block: expected"},
       {"--block 32 --regs 8", 2, "--gpu is needed"},
       {kLogs + "cuobjdump.txt --block 32", 2, "sm_80, sm_90"},
