@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <utility>
 
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/profiles/collector.hpp>
@@ -14,10 +15,10 @@
 namespace warpsim::validation {
 namespace {
 
-using Fields = std::map<std::string_view, std::string_view>;
+/// By folded name.
+using Fields = std::map<std::string, std::string_view, std::less<>>;
 
 constexpr std::string_view kOpen = "=[";
-constexpr std::string_view kHeadings = "method,gputime";
 constexpr size_t kMostHeadings = 256;
 
 struct Figure {
@@ -42,7 +43,7 @@ Fields keyedFields(std::string_view line) {
     const size_t close = line.find(']', open);
     if (close == std::string_view::npos) break;
     const std::string_view key = line.substr(0, open);
-    fields.emplace(key.substr(key.find_last_of(" \t") + 1),
+    fields.emplace(folded(key.substr(key.find_last_of(" \t") + 1)),
                    trimBlanks(line.substr(open + kOpen.size(), close - open - kOpen.size())));
     line.remove_prefix(close + 1);
   }
@@ -54,10 +55,17 @@ std::string_view fieldIn(const Fields& fields, std::string_view key) {
   return field == fields.end() ? std::string_view() : field->second;
 }
 
+std::optional<double> countIn(const Fields& fields, const std::string& key) {
+  const std::optional<Quantity> count = parseQuantity(fieldIn(fields, key));
+  return count ? std::optional(count->value) : std::nullopt;
+}
+
 /// One field with all sides, or one for each. A grid may have only two.
 std::optional<Dim3> sizeIn(const Fields& fields, const std::string& name) {
-  const std::string sides = fmt::format("{} {} {} {}", fieldIn(fields, name), fieldIn(fields, name + "X"),
-                                        fieldIn(fields, name + "Y"), fieldIn(fields, name + "Z"));
+  std::string sides(fieldIn(fields, name));
+  for (const char* axis : {"x", "y", "z"}) {
+    if (const auto side = countIn(fields, name + axis)) sides += fmt::format(" {:.0f}", *side);
+  }
   const std::optional<Dim3> size = parseDim3(sides);
   return size ? size : parseDim3(sides + " 1");
 }
@@ -70,15 +78,13 @@ class LogReader {
   void read(const Lines& lines) {
     const std::string_view line = trimBlanks(lines.text());
     if (line.starts_with("# CUDA_DEVICE")) {
-      const std::vector<std::string_view> words = wordsOf(line);
-      if (words.size() > 3) device_ = deviceName({words[3].begin(), line.end()});
+      const std::vector<std::string_view> words = wordsOf(line.substr(0, line.find_first_of(",;")));
+      if (words.size() > 3) device_ = deviceName(spanOf(words[3], words.back()));
     } else if (contains(line, kOpen)) {
       readRow(keyedFields(line), lines, line.ends_with(']'));
-    } else if (contains(line, kHeadings)) {
-      headings_ = splitCells(line, ',');
-      headings_.resize(std::min(headings_.size(), kMostHeadings));
-    } else if (!line.starts_with('#')) {
-      readRow(headedFields(splitCells(line, ',')), lines, false);
+    } else if (!line.starts_with('#') && !readHeadings(line)) {
+      const std::vector<std::string_view> cells = splitCells(line, delimiter_);
+      readRow(headedFields(cells), lines, line.ends_with('"'));
     }
   }
 
@@ -95,6 +101,19 @@ class LogReader {
   }
 
  private:
+  bool readHeadings(std::string_view line) {
+    if (!contains(folded(line), "gputime")) return false;
+    for (const char delimiter : {',', ';', '\t'}) {
+      std::vector<std::string> headings;
+      for (const std::string_view cell : splitCells(line, delimiter)) headings.push_back(folded(cell));
+      if (headings.size() > kMostHeadings || std::ranges::count(headings, "method") == 0) continue;
+      headings_ = std::move(headings);
+      delimiter_ = delimiter;
+      return true;
+    }
+    return false;
+  }
+
   Fields headedFields(const std::vector<std::string_view>& cells) const {
     Fields fields;
     for (size_t i = 0; i < std::min(cells.size(), headings_.size()); ++i)
@@ -105,8 +124,11 @@ class LogReader {
   /// `closed` says that the row's last figure is whole, even if no line end follows it.
   void readRow(const Fields& fields, const Lines& lines, bool closed) {
     const std::string_view method = fieldIn(fields, "method");
-    if (!fields.contains("gputime") || method.starts_with("memcpy") || method.starts_with("memset")) return;
-    if (!closed && !lines.isEnded()) return collector_.noteCutShort(lines.number());
+    if (!fields.contains("gputime") || method.empty() || method.starts_with("memcpy") ||
+        method.starts_with("memset") || folded(method) == "total") {
+      return;
+    }
+    if (!closed && !lines.isEnded()) collector_.noteOpenEnd(lines.number());
     MeasuredLaunch& launch = collector_.addLaunch(method);
     launch.gpu = device_;
     launch.grid = sizeIn(fields, "gridsize");
@@ -116,22 +138,21 @@ class LogReader {
                      lines.number());
     }
     // It counts on one SM or on all, and the log does not say which. The ratio is right for both.
-    const std::optional<uint64_t> warps = parseCount(fieldIn(fields, "active_warps"));
-    const std::optional<uint64_t> cycles = parseCount(fieldIn(fields, "active_cycles"));
-    if (warps && cycles > 0U)
-      launch.metrics.emplace(metric::kAchievedWarps,
-                             static_cast<double>(*warps) / static_cast<double>(*cycles));
+    const std::optional<double> warps = countIn(fields, "activewarps");
+    const std::optional<double> cycles = countIn(fields, "activecycles");
+    if (warps && cycles >= 1) launch.metrics.emplace(metric::kAchievedWarps, *warps / *cycles);
   }
 
   Collector collector_;
   std::string device_;
-  std::vector<std::string_view> headings_;
+  std::vector<std::string> headings_;
+  char delimiter_ = ',';
 };
 
 }  // namespace
 
 bool isCommandLineProfilerLog(std::string_view text) {
-  return contains(text, "method=[") || contains(text, kHeadings);
+  return contains(text, "method=[") || contains(text, "method,gputime") || contains(text, "# CUDA_PROFILE");
 }
 
 Profile readCommandLineProfilerLog(std::string_view text, const std::string& source) {

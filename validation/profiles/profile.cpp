@@ -68,7 +68,8 @@ std::vector<std::string> errorLines(std::string_view text) {
   }
   fail(
       "{}: found no launches: it has no grid, block or occupancy figures of Nsight Compute, nvprof, Nsight "
-      "Systems or the PyTorch profiler. A table needs its headings as the profiler wrote them",
+      "Systems or the PyTorch profiler. A table needs its headings as the profiler wrote them, and its "
+      "kernels' names",
       source);
 }
 

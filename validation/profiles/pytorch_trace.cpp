@@ -107,7 +107,7 @@ class TraceHandler : public nlohmann::json_sax<nlohmann::json> {
     recordDepth_ = 0;
     if (record_.id && (record_.major || record_.sms)) {
       devices[*record_.id] = std::move(record_);
-    } else if (lowered(record_.category) != "kernel") {
+    } else if (folded(record_.category) != "kernel") {
       if (otherRuntime.empty()) otherRuntime = otherRuntimeOf(record_);
     } else if (hasShape(record_)) {
       checkRoomForLaunch(kernels.size(), source_);

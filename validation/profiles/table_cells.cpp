@@ -25,11 +25,17 @@ constexpr auto kLongHeadings = std::to_array<std::array<std::string_view, 2>>({{
 /// A user may have added this many columns before the first, and left the row of units as it was.
 constexpr size_t kMostShift = 16;
 
-/// Words, of which "(30 12 1)" and "Low (2)" are one each.
+bool startsRemark(std::string_view word) {
+  return word.starts_with('#') || word.starts_with("//") || word.starts_with("<-");
+}
+
+/// Words, of which "(30 12 1)" and "Low (2)" are one each, up to a remark.
 Cells valuesOf(std::string_view line) {
   Cells values;
   bool open = false;
   for (const std::string_view word : wordsOf(line)) {
+    // Kernels' names have such marks too, but never at the start of a word.
+    if (startsRemark(word)) break;
     const bool isLevel = word.starts_with('(') && word.ends_with(')') && !values.empty();
     if (open || isLevel) {
       values.back() = spanOf(values.back(), word);
@@ -84,7 +90,7 @@ Cells ruledCells(std::string_view line, const std::vector<size_t>& columnStarts)
 Cells nvprofHeadings(std::string_view line) {
   Cells headings;
   if (!contains(line, " Context ") || line.find_first_of(",;|") != std::string_view::npos) return headings;
-  for (const std::string_view word : wordsOf(line)) {
+  for (const std::string_view word : wordsOf(withoutRemark(line))) {
     if (!headings.empty() && std::ranges::count(kLongHeadings, std::array{headings.back(), word}) != 0) {
       headings.back() = spanOf(headings.back(), word);
     } else {
@@ -92,7 +98,9 @@ Cells nvprofHeadings(std::string_view line) {
     }
   }
   const Cells kDeviceColumns = {"Device", "Context", "Stream"};
-  return std::ranges::search(headings, kDeviceColumns).empty() ? Cells() : headings;
+  const auto found =
+      std::search(headings.begin(), headings.end(), kDeviceColumns.begin(), kDeviceColumns.end());
+  return found == headings.end() ? Cells() : headings;
 }
 
 Cells nvprofCells(std::string_view line, const TableLayout& layout) {

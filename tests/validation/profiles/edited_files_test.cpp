@@ -128,8 +128,10 @@ TEST_CASE("a remark behind a figure changes nothing", "[edited]") {
     for (std::string& row : rows) row += !row.empty() && isDigit(row.back()) ? remark : "";
   };
   checkSameLaunches(edited(clean, annotate), clean);
-  const std::string summary = sampleProfile("nvprof_summary.txt");
-  if (contains(remark, "#")) checkSameLaunches(edited(summary, annotate), summary);
+  if (!contains(remark, "#")) return;
+  const std::string summary = sampleProfile("nvprof_summary.txt"), trace = sampleProfile("nvprof_trace.txt");
+  checkSameLaunches(edited(summary, annotate), summary);
+  checkSameLaunches(replaced(trace, "]\n", "] " + remark + "\n"), trace);
 }
 
 TEST_CASE("a rule's prose is no row, and a row that cannot be read is named", "[edited]") {
@@ -176,6 +178,13 @@ TEST_CASE("a column that was added to nvprof's CSV changes nothing, unless it ha
     CHECK_THROWS_WITH(parsed(withColumn(format, nullptr, nullptr)),
                       containsText("Give a column that was added a heading"));
   }
+}
+
+TEST_CASE("the command-line profiler's CSV is read as a spreadsheet saves it", "[edited]") {
+  const std::string clean = sampleProfile("cuda_profile.csv");
+  const std::string saved =
+      replaced(replaced(replaced(clean, ",", ";"), "2400000", "2,400,000"), "480", "480;;;");
+  checkSameLaunches(replaced(saved, "gputime", "GPU Time") + "Total;161.5\n", clean);
 }
 
 TEST_CASE("no binary file is read as text", "[edited]") {
