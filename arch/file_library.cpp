@@ -25,12 +25,14 @@ LoadedFile loadOne(const FileLibrary& library, const std::string& nameOrFile,
   const bool spelledAsFile = nameOrFile.find('/') != std::string::npos || nameOrFile.ends_with(".yaml") ||
                              nameOrFile.ends_with(".yml");
   if (const ShippedFile* shipped = spelledAsFile ? nullptr : library.find(nameOrFile))
-    return checked({std::string(shipped->name()), shipped->root()});
+    return checked({std::string(shipped->name()), shipped->root(), {}, true});
   if (std::error_code absent; spelledAsFile || std::filesystem::is_regular_file(path, absent))
     return checked(
         {path.stem().string(), std::make_shared<const YamlNode>(YamlNode::load(path)), path.parent_path()});
   std::vector<std::string_view> names;
-  for (const ShippedFile& file : library.files) names.push_back(file.name());
+  for (const ShippedFile& file : library.files) {
+    if (!library.maySuggest || library.maySuggest(nameOrFile, file.name())) names.push_back(file.name());
+  }
   fail("unknown {} {}{} ({})", library.noun, quotedInput(nameOrFile), suggestNearest(nameOrFile, names),
        library.hint);
 }

@@ -39,6 +39,7 @@ struct LoadedFile {
   std::string name;  ///< Its `name`, or else its file's.
   std::shared_ptr<const YamlNode> root;
   std::filesystem::path folder;
+  bool shipped = false;
 };
 
 struct FileLibrary {
@@ -46,6 +47,8 @@ struct FileLibrary {
   std::string_view hint;  ///< Where users find the names.
   std::span<const ShippedFile> files;
   std::function<const ShippedFile*(std::string_view name)> find;
+  /// Whether a shipped name may be suggested for an unknown one. Unset: any may.
+  std::function<bool(std::string_view given, std::string_view shipped)> maySuggest;
 
   /// A file and those that it inherits from, the most general first. A relative path starts from `folder`.
   std::vector<LoadedFile> loadChain(const std::string& nameOrFile, const std::filesystem::path& folder) const;

@@ -53,6 +53,11 @@ void checkMemory(const Memory& memory) {
 
 }  // namespace
 
+bool Gpu::isMeasured() const {
+  return std::ranges::any_of(provenance,
+                             [](const auto& entry) { return entry.second.origin == Origin::Measured; });
+}
+
 Provenance Gpu::provenanceOf(const std::string& key) const {
   const auto known = provenance.find(key);
   return known != provenance.end() ? known->second : Provenance{};

@@ -41,6 +41,8 @@ struct Gpu {
 
   /// A compute capability with a typical chip, not a product.
   bool isGeneration() const { return name.starts_with("sm_"); }
+  /// Whether probes measured any of its parameters.
+  bool isMeasured() const;
   Provenance provenanceOf(const std::string& key) const;
   void visit(ParameterVisitor& v);
 };
@@ -51,6 +53,10 @@ Gpu loadGpu(const std::string& nameOrFile, const std::filesystem::path& folder =
 
 /// The shipped GPU that any of those names stands for: "h100" for "NVIDIA H100 80GB HBM3".
 std::optional<std::string> findGpuName(std::string_view name);
+
+/// Adds "(changed)" to the name of a GPU that has a shipped one's name but other parameters, unless probes
+/// measured those. loadGpu does this for a user's file.
+void markIfChanged(Gpu& gpu);
 
 /// Generations by age, then products by age.
 std::vector<Gpu> shippedGpus();

@@ -10,7 +10,6 @@ namespace {
 
 /// Its value is a preset or a file, which sets all of counter.*.
 constexpr std::string_view kDefinitionKey = "counter.definition";
-constexpr std::string_view kChangedMark = " (changed)";
 
 void setDefinition(const Change& change, const std::filesystem::path& folder, Gpu& gpu) {
   try {

@@ -8,6 +8,9 @@
 
 namespace warpsim::arch {
 
+/// Ends the name of a shipped GPU or definition that has other values than its file's.
+inline constexpr std::string_view kChangedMark = " (changed)";
+
 struct Change : Assignment {
   Provenance provenance;
 };

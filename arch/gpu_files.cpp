@@ -52,6 +52,17 @@ const ShippedFile* findGpuFile(std::string_view name) {
   return nullptr;
 }
 
+/// A name with another number or another first letter is another card, and likely of another generation.
+bool couldBeMisspelt(std::string_view given, std::string_view shipped) {
+  const auto digitsOf = [](std::string name) {
+    std::erase_if(name, [](unsigned char letter) { return std::isdigit(letter) == 0; });
+    return name;
+  };
+  const std::string one = plainName(given), other = plainName(shipped);
+  if (digitsOf(other).empty()) return false;
+  return one.starts_with(other) || (digitsOf(one) == digitsOf(other) && one.front() == other.front());
+}
+
 void appendChanges(const YamlNode& entry, const Provenance& provenance, std::vector<Change>& changes) {
   std::vector<Assignment> assignments;
   appendAssignments(entry, "", assignments);
@@ -138,7 +149,7 @@ class GpuLoader {
 
   Gpu load(const std::string& nameOrFile, const std::filesystem::path& folder) {
     const FileLibrary library{"GPU", "`warpsim gpus` lists them; for another card, give its generation",
-                              shippedGpuFiles(), findGpuFile};
+                              shippedGpuFiles(), findGpuFile, couldBeMisspelt};
     const std::vector<LoadedFile> chain = library.loadChain(nameOrFile, folder);
     const Gpu* inherited = &defaults_;
     for (const LoadedFile& file : chain) inherited = &applied(file, *inherited);
@@ -148,6 +159,7 @@ class GpuLoader {
     gpu.title = headingText(own, "title");
     gpu.checked = headingText(own, "checked");
     own.blame([&] { checkGpu(gpu); });
+    if (!chain.back().shipped) markIfChanged(gpu);
     return gpu;
   }
 
@@ -169,6 +181,21 @@ class GpuLoader {
 
 Gpu loadGpu(const std::string& nameOrFile, const std::filesystem::path& folder) {
   return GpuLoader().load(nameOrFile, folder);
+}
+
+void markIfChanged(Gpu& gpu) {
+  const auto shipped = findGpuName(gpu.name);
+  if (!shipped) return;
+  const std::vector<ParameterValue> own = parametersOf(gpu), usual = parametersOf(loadGpu(*shipped));
+  for (size_t i = 0; i < own.size(); ++i) {
+    const std::string& key = own[i].parameter.key;
+    if (own[i].value == usual[i].value || key.starts_with("counter.") ||
+        gpu.provenanceOf(key).origin == Origin::Measured)
+      continue;
+    gpu.name += kChangedMark;
+    gpu.checked.clear();
+    return;
+  }
 }
 
 std::optional<std::string> findGpuName(std::string_view name) {

@@ -133,13 +133,17 @@ struct Pipes {
   struct Timing {
     uint32_t interval = 0;
     uint32_t latency = 0;
+
+    bool operator==(const Timing&) const = default;
   };
   std::array<Timing, kPipeNames.size()> timings;
   bool fp32SharesMultiplier = false;
   double groupMmaPerCycle = 0;
   uint32_t groupMmaLatency = 0;
 
+  /// The tensor pipe's timing is that of an mma of 16 x 8 x 16 in FP16.
   const Timing& operator[](Pipe pipe) const { return timings[static_cast<size_t>(pipe)]; }
+  bool operator==(const Pipes&) const = default;
 
   void visit(ParameterVisitor& v) {
     for (size_t i = 0; i < timings.size(); ++i) {
@@ -153,11 +157,45 @@ struct Pipes {
             "the FP32 lanes, or half of them, are also those that multiply integers"},
            fp32SharesMultiplier);
     v.real({"pipe.wgmma.products_per_cycle", "FMA/cycle",
-            "16-bit multiply-adds of one scheduler's tensor core under wgmma", 1, 1e6},
+            "FP16 multiply-adds of one scheduler's tensor core under wgmma; 0 if no more than under mma", 0,
+            1e6},
            groupMmaPerCycle);
     v.count({"pipe.wgmma.latency", "cycles",
              "from a wgmma leaving the tensor core to the end of the wait for it"},
             groupMmaLatency);
+  }
+};
+
+/// What a tensor core multiplies. FP16 sets the pace, and FP64 has a rate of its own.
+enum class TensorType : uint8_t { Bf16, Tf32, Fp8, Fp4, Int8, Int4, Binary, Fp16, Fp64 };
+inline constexpr std::array<std::string_view, 9> kTensorTypeNames = {"bf16", "tf32",   "fp8",  "fp4", "int8",
+                                                                     "int4", "binary", "fp16", "fp64"};
+
+/// How a tensor core's rate depends on the types. Its rate for FP16 is among the pipes' parameters.
+struct TensorRates {
+  std::array<double, static_cast<size_t>(TensorType::Fp16)> byType{};
+  double fp32Accumulate = 0;
+  double sparse = 0;
+  double fp64PerCycle = 0;
+  uint32_t leastRows = 0;
+
+  bool operator==(const TensorRates&) const = default;
+
+  void visit(ParameterVisitor& v) {
+    for (size_t i = 0; i < byType.size(); ++i) {
+      v.real({"tensor." + std::string(kTensorTypeNames[i]) + "_rate", "times",
+              "multiply-adds of this type, over those of FP16; 0 if the GPU lacks it", 0, 1024},
+             byType[i]);
+    }
+    v.real({"tensor.fp32_accumulate_rate", "times",
+            "what is left of the rates from FP8 to TF32 when the sums are in FP32", 0.01, 1},
+           fp32Accumulate);
+    v.real({"tensor.sparse_rate", "times", "what 2:4 sparsity gains; 0 if the GPU lacks it", 0, 16}, sparse);
+    v.real({"tensor.fp64_products_per_cycle", "FMA/cycle",
+            "FP64 multiply-adds of one scheduler's tensor core; 0 if the FP64 pipe does them", 0, 1e6},
+           fp64PerCycle);
+    v.count({"tensor.least_rows", "rows", "an mma of fewer rows takes as long as one of this many", 1, 256},
+            leastRows);
   }
 };
 
@@ -319,7 +357,7 @@ struct Memory {
   void visit(ParameterVisitor& v) {
     v.count({"l2.bytes", "bytes", "L2 capacity; 0 if there is none", 0, 4e9}, l2Bytes);
     v.real({"l2.usable_share", "share",
-            "distinct data that fits when all SMs read it, as far lines are copied near", 0.01, 1},
+            "distinct data that fits in two partitions, each of which copies the other's lines", 0.01, 1},
            l2UsableShare);
     v.count({"l2.slices", "slices", "parts of L2, each with a unit for atomic operations", 1, 4096},
             l2Slices);
@@ -394,6 +432,7 @@ struct Timing {
   Dispatch dispatch;
   Issue issue;
   Pipes pipes;
+  TensorRates tensor;
   Fetch fetch;
   LoadStore lsu;
   Memory memory;
@@ -403,6 +442,7 @@ struct Timing {
     dispatch.visit(v);
     issue.visit(v);
     pipes.visit(v);
+    tensor.visit(v);
     fetch.visit(v);
     lsu.visit(v);
     memory.visit(v);

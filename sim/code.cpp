@@ -10,7 +10,9 @@
 
 #include <warpsim/sim/dependences.hpp>
 #include <warpsim/sim/operand_text.hpp>
+#include <warpsim/sim/pipes.hpp>
 #include <warpsim/sim/register_banks.hpp>
+#include <warpsim/sim/tensor_core.hpp>
 
 namespace warpsim::sim {
 namespace {
@@ -21,67 +23,11 @@ using traces::Instruction;
 using traces::Operand;
 using traces::Work;
 
-std::optional<Pipe> pipeOf(Work work, std::string_view opcode) {
-  switch (work) {
-    case Work::Fp32:
-      return Pipe::Fp32;
-    case Work::Fp16:
-      return hasModifier(opcode, "MMA") ? Pipe::Tensor : Pipe::Fp16;
-    case Work::Fp64:
-      return Pipe::Fp64;
-    case Work::Integer:
-    case Work::Unknown:
-      return Pipe::Integer;
-    case Work::IntegerMultiply:
-      return Pipe::IntegerMultiply;
-    case Work::Special:
-      return Pipe::Special;
-    case Work::Conversion:
-      return Pipe::Conversion;
-    case Work::Uniform:
-      return Pipe::Uniform;
-    case Work::Tensor:
-      return Pipe::Tensor;
-    case Work::Branch:
-      return Pipe::Branch;
-    default:
-      return std::nullopt;
-  }
-}
-
 bool hasAddresses(Work work) {
   constexpr std::array kWorks = {Work::Load,     Work::Store,     Work::Atomic,        Work::Reduction,
                                  Work::Texture,  Work::AsyncCopy, Work::BarrierSignal, Work::BarrierAwait,
                                  Work::BulkLoad, Work::BulkStore};
   return std::ranges::count(kWorks, work) != 0;
-}
-
-void setPipe(Pipe pipe, std::string_view opcode, const arch::Pipes& pipes, Op& op) {
-  // Conversions and transcendental functions share one unit.
-  op.unit = static_cast<Unit>(pipe == Pipe::Conversion ? Pipe::Special : pipe);
-  const arch::Pipes::Timing& timing = pipes[op.work == Work::Fp16 ? Pipe::Fp16 : pipe];
-  op.interval = static_cast<uint16_t>(timing.interval);
-  op.latency = static_cast<uint16_t>(timing.latency);
-  if (pipe == Pipe::IntegerMultiply && (hasModifier(opcode, "WIDE") || hasModifier(opcode, "HI"))) {
-    // Its second turn through the pipe stops the scheduler.
-    op.freeze = static_cast<uint8_t>(std::min(timing.interval, 255U));
-    op.interval += op.freeze;
-    op.latency += op.freeze;
-  }
-  if (pipe == Pipe::Fp32 && pipes.fp32SharesMultiplier) {
-    op.sharesMultiplier = timing.interval < pipes[Pipe::IntegerMultiply].interval;
-    if (!op.sharesMultiplier) op.unit = static_cast<Unit>(Pipe::IntegerMultiply);
-  }
-  if (opcode.starts_with("ULDC")) {
-    op.unit = kNoUnit;
-    op.interval = 1;
-  }
-  // The tensor pipe's figures are those of a 16 x 8 x 16 product.
-  if (op.work == Work::Tensor && hasModifier(opcode, "1688") && !hasModifier(opcode, "TF32")) {
-    op.interval = static_cast<uint16_t>(divideUp(2 * timing.interval, 3U));
-    op.latency = static_cast<uint16_t>(divideUp(2 * timing.latency, 3U));
-  }
-  if (opcode.starts_with("DMMA")) op.interval = static_cast<uint16_t>(8 * pipes[Pipe::Fp64].interval);
 }
 
 uint32_t portIntervalOf(Work work, const arch::Timing& timing) {
@@ -143,7 +89,7 @@ class Decoder {
     const Instruction& instruction = program_.instructions[index];
     const traces::OpcodeInfo info = traces::describeOpcode(instruction.opcode);
     if (info.work == Work::Unknown) unknown_.insert(traces::mnemonicOf(instruction.opcode));
-    if (info.sinceArchitecture > gpu_.architecture) lacking_.insert(traces::mnemonicOf(instruction.opcode));
+    if (info.sinceArchitecture > gpu_.architecture) lacking_.emplace(traces::mnemonicOf(instruction.opcode));
 
     Op& op = code_.ops[index];
     OpDetails& details = code_.details[index];
@@ -153,14 +99,22 @@ class Decoder {
     op.bypassesL1 = bypassesL1(instruction.opcode);
     details.readsTensorMap = instruction.opcode.starts_with("UTMA");
     details.spin = hasAddresses(op.work) ? instruction.spin : traces::SpinRole::None;
-    if (const auto pipe = pipeOf(op.work, instruction.opcode)) {
-      setPipe(*pipe, instruction.opcode, gpu_.timing.pipes, op);
+    if (op.work == Work::Tensor || op.work == Work::GroupMma) noteLackingTypes(instruction.opcode);
+    if (const auto use = pipeUseOf(op.work, instruction.opcode, gpu_.timing)) {
+      op.unit = use->unit;
+      op.interval = use->interval;
+      op.latency = use->latency;
+      op.freeze = use->freeze;
+      op.sharesMultiplier = use->sharesMultiplier;
     } else if (op.work == Work::Nop) {
       details.invalidatesL1 = instruction.opcode.starts_with("CCTL.IVALL");
       op.plain = !details.invalidatesL1 && !details.readsTensorMap;
     } else if (op.work != Work::Exit) {
       decodeOutsidePipes(instruction, op, details);
     }
+    details.indexesConstants = op.work == Work::Constant &&
+                               instruction.operands.find("][R") != std::string::npos &&
+                               instruction.operands.find("][RZ") == std::string::npos;
     if (const auto address = constantAddress(instruction.operands)) {
       const uint32_t line = *address - *address % gpu_.timing.fetch.constantLineBytes;
       const auto [known, isNew] = constantLines_.try_emplace({line, op.work == Work::Constant},
@@ -168,6 +122,14 @@ class Decoder {
       if (isNew) code_.constantLines.push_back(line);
       details.constantLine = known->second;
     }
+  }
+
+  void noteLackingTypes(std::string_view opcode) {
+    const MatrixProduct product = matrixProductOf(opcode);
+    if (lacksType(gpu_.timing.tensor, product.type))
+      lacking_.insert(
+          fmt::format("products in {}", arch::kTensorTypeNames[static_cast<size_t>(product.type)]));
+    if (product.sparse && gpu_.timing.tensor.sparse == 0) lacking_.emplace("sparse products");
   }
 
   void decodeOutsidePipes(const Instruction& instruction, Op& op, OpDetails& details) {
@@ -200,7 +162,7 @@ class Decoder {
   Code code_;
   std::map<std::pair<uint32_t, bool>, uint32_t> constantLines_;  ///< LDC misses apart from operands.
   std::set<std::string_view> unknown_;
-  std::set<std::string_view> lacking_;
+  std::set<std::string> lacking_;
 };
 
 }  // namespace

@@ -52,7 +52,9 @@ struct OpDetails {
   bool invalidatesL1 = false;
   bool readsTensorMap = false;
   bool floating = false;
-  bool uniform = false;  ///< A special register that is read once for the warp.
+  bool indexesConstants = false;  ///< A constant load at an address in a register, which may differ by lane.
+  bool narrowOrVolatile = false;  ///< A store of bytes or halves, or one through `volatile`.
+  bool uniform = false;           ///< A special register that is read once for the warp.
   /// An atomic operation that lanes at one word do together: an addition of 1, or a swap that one of them
   /// wins.
   bool lanesTogether = false;

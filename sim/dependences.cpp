@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 
 #include <warpsim/base/text.hpp>
+#include <warpsim/sim/operand_text.hpp>
+#include <warpsim/sim/stall_counts.hpp>
 
 namespace warpsim::sim {
 namespace {
@@ -132,17 +133,6 @@ uint32_t cyclesToResolve(const Op& op, std::string_view mnemonic, const arch::Is
   return op.work == Work::Branch && mnemonic != "BSSY" && mnemonic != "BMOV" ? issue.branchLatency : 0;
 }
 
-/// The instruction that a branch goes back to, if it does.
-std::optional<uint32_t> loopStart(const traces::Program& program, const Op& op) {
-  const Instruction& branch = program.instructions[op.index];
-  const auto target = op.work == Work::Branch
-                          ? parseCount(branch.operands.substr(branch.operands.rfind(' ') + 1))
-                          : std::nullopt;
-  if (!target || *target > branch.pc) return std::nullopt;
-  const uint64_t distance = (branch.pc - *target) / kInstructionBytes;
-  return distance <= op.index ? std::optional(op.index - static_cast<uint32_t>(distance)) : std::nullopt;
-}
-
 /// A wait is put down to the slowest kind of instruction that last set one of its marks, in program order. In
 /// the second round the start of a loop also sees what its end left.
 void nameStalls(const traces::Program& program, Code& code) {
@@ -164,7 +154,8 @@ void nameStalls(const traces::Program& program, Code& code) {
       const Stall own = stallOnResultOf(op, program.instructions[op.index]);
       pending[op.write] = pending[op.read] = own;
       for (const Mark mark : details.moreWrites) pending[mark] = own;
-      if (const auto start = loopStart(program, op)) atLoopStart[*start] = pending;
+      if (const auto target = branchTarget(program, op); target && *target <= op.index)
+        atLoopStart[*target] = pending;
     }
   }
 }
@@ -175,6 +166,7 @@ void addDependences(const traces::Program& program, const arch::Gpu& gpu, bool u
   if (useControlBits && std::ranges::all_of(program.instructions,
                                             [](const Instruction& one) { return one.control.has_value(); })) {
     fromControlBits(program, code);
+    retimeStallCounts(program, gpu, code);
   } else {
     fromRegisters(program, gpu, code);
   }

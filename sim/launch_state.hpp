@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include <warpsim/sim/approximations.hpp>
 #include <warpsim/sim/arena.hpp>
 #include <warpsim/sim/chip.hpp>
 #include <warpsim/sim/code.hpp>
@@ -30,6 +31,7 @@ struct LaunchState {
   /// The stalls that the issue loop does not count in the Op itself.
   std::vector<InstructionProfile> profiles;
   MemoryTraffic traffic;
+  UnmodelledEvents unmodelled;
   uint64_t passedOver = 0;  ///< Times that an eligible warp was not the one chosen.
   uint64_t drainWithoutInstructions = 0;
   uint64_t loadedTensorLines = 0;

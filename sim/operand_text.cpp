@@ -1,10 +1,10 @@
 #include <warpsim/sim/operand_text.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <vector>
 
 #include <warpsim/base/text.hpp>
+#include <warpsim/sim/tensor_core.hpp>
 #include <warpsim/traces/operand_widths.hpp>
 #include <warpsim/traces/sass.hpp>
 
@@ -20,30 +20,14 @@ std::optional<uint32_t> immediate(const std::vector<std::string_view>& operands,
   return number ? std::optional(static_cast<uint32_t>(*number)) : std::nullopt;
 }
 
-/// Of "HGMMA.64x128x16.F32": a warp multiplies 16 rows by N columns over 32 bytes of K, whatever the type.
-/// The tensor core also waits for its operands from shared memory, which the four warps of the group read
-/// together.
-uint32_t groupMmaCycles(const Instruction& instruction, const std::vector<std::string_view>& operands,
-                        const arch::Timing& timing) {
-  constexpr double kRows = 16;
-  constexpr double kDepth = 16;
-  constexpr double kDepthBytes = 32;
-  constexpr uint64_t kMostColumns = 256;
-  const std::string_view opcode = instruction.opcode;
-  const std::string_view rest = opcode.substr(std::min(opcode.size(), opcode.find('x') + 1));
-  const auto columns = static_cast<double>(
-      std::min(kMostColumns, parseCount(rest.substr(0, rest.find('x'))).value_or(kMostColumns / 2)));
-  const bool bothShared = operands.size() < 2 || operands[1].starts_with("gdesc");
-  const double sharedCycles = (columns + (bothShared ? 4 * kRows : 0)) * kDepthBytes * timing.lsu.bankCycles /
-                              (timing.lsu.sharedBanks * timing.lsu.bankBytes);
-  return static_cast<uint32_t>(
-      std::ceil(std::max(kRows * columns * kDepth / timing.pipes.groupMmaPerCycle, sharedCycles)));
-}
-
 void describeAccess(std::string_view opcode, OpDetails& details) {
   details.floating =
       opcode.find(".F") != std::string_view::npos || opcode.find(".BF") != std::string_view::npos;
   details.lanesTogether = hasModifier(opcode, "POPC") || hasModifier(opcode, "SPIN");
+  details.narrowOrVolatile =
+      opcode.starts_with("ST") &&
+      (hasModifier(opcode, "STRONG") || hasModifier(opcode, "U8") || hasModifier(opcode, "S8") ||
+       hasModifier(opcode, "U16") || hasModifier(opcode, "S16"));
   details.uniform = opcode.starts_with("S2UR");
   details.afterCopies = opcode.starts_with("ARRIVES");
   if (opcode.starts_with("LDSM") || opcode.starts_with("STSM"))
@@ -91,13 +75,23 @@ void describeOperands(const Instruction& instruction, Work work, const arch::Tim
       details.waits = !hasModifier(opcode, "CTA") && !hasModifier(opcode, "SM");
       break;
     case Work::GroupMma:
-      details.number = groupMmaCycles(instruction, operands, timing);
+      details.number = wgmmaCycles(matrixProductOf(opcode),
+                                   operands.size() < 2 || operands[1].starts_with("gdesc"), timing);
       details.commits = operands.empty() || operands.back().starts_with("gsb");
       break;
     default:
       describeAccess(opcode, details);
       describeSpill(instruction, details);
   }
+}
+
+std::optional<uint32_t> branchTarget(const traces::Program& program, const Op& op) {
+  if (op.work != Work::Branch) return std::nullopt;
+  const Instruction& branch = program.instructions[op.index];
+  const auto address = parseCount(branch.operands.substr(branch.operands.rfind(' ') + 1));
+  if (!address) return std::nullopt;
+  const uint64_t index = op.index + *address / kInstructionBytes - branch.pc / kInstructionBytes;
+  return index < program.instructions.size() ? std::optional(static_cast<uint32_t>(index)) : std::nullopt;
 }
 
 std::optional<uint32_t> constantAddress(std::string_view operands) {

@@ -15,4 +15,7 @@ void describeOperands(const traces::Instruction& instruction, traces::Work work,
 /// Bank x 65536 + offset, of an operand such as "c[0x0][0x210]" or "c[0x3][R2+0x10]".
 std::optional<uint32_t> constantAddress(std::string_view operands);
 
+/// The index of the instruction that a branch names, if it names one.
+std::optional<uint32_t> branchTarget(const traces::Program& program, const Op& op);
+
 }  // namespace warpsim::sim

@@ -26,6 +26,7 @@ struct Partition {
   Cycle leaveMemoryQueue(Cycle earliest, uint32_t interval) {
     const Cycle cycle = std::max(earliest, memoryPortFree);
     memoryPortFree = cycle + interval;
+    memoryPortCycles += interval;
     memoryQueue.occupyUntil(cycle);
     unitFree[kMemoryUnit] = std::max(unitFree[kMemoryUnit], memoryQueue.roomAt());
     return cycle;
@@ -42,6 +43,7 @@ struct Partition {
   std::array<Cycle, kRegisterBanks> bankFree{};
   Queue memoryQueue;
   Cycle memoryPortFree = 0;
+  Cycle memoryPortCycles = 0;  ///< For which it was busy.
   Cycle nextConstantLoad = 0;
   Cycle nextSpecialRegister = 0;
   Cycle tensorCoreFree = 0;

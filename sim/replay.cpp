@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
@@ -100,6 +101,7 @@ class TraceExecution final : public Execution {
     }
     if (options_.profileInstructions) result.instructions = std::move(launch_.profiles);
     result.notes = std::move(launch_.code.notes);
+    std::ranges::move(approximationsOf(launch_, result, cycles), std::back_inserter(result.notes));
     if (waitsLetGo_ != 0) {
       result.notes.push_back(
           fmt::format("{} waits were let go, as what they awaited could not come first in this replay; its "

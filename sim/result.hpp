@@ -55,14 +55,16 @@ struct MemoryTraffic {
   uint64_t sharedConflicts = 0;  ///< Passes over the banks beyond the fewest that the access needs.
 };
 
-/// The share of the time in which blocks ran that each kind of unit was busy, from 0 to 1.
+/// The share of the time in which blocks ran that each kind of unit was busy, from 0 to 1. An SM's units are
+/// averaged over all SMs.
 struct Utilisation {
   double issue = 0;
   double arithmetic = 0;  ///< The busiest pipe but the tensor core.
   double tensor = 0;
   double loadStore = 0;
   double l2 = 0;
-  double dram = 0;  ///< Of the bus's peak.
+  double dram = 0;      ///< Of the bus's peak.
+  double dramBusy = 0;  ///< With the time in which it changes direction or opens pages, and moves nothing.
 };
 
 struct Result {

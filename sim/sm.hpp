@@ -25,7 +25,8 @@ class Sm {
   /// Lets a blocked warp, of any SM, go on at `cycle`.
   void wake(Warp& warp, Cycle cycle);
   std::span<Warp> warps() { return warps_; }
-  double loadStoreBusyCycles() const { return lsu_.busyCycles(); }
+  /// Of the busiest part of the path to memory.
+  double loadStoreBusyCycles() const;
 
   // The steps of the issue loop.
   LaunchState& launch() { return launch_; }
@@ -99,6 +100,8 @@ class Sm {
   Completion accessShared(const Op& op, const Footprint& footprint, Cycle arrival, bool remote);
   Completion accessGlobal(Warp& warp, const Op& op, traces::Access access, const Footprint& footprint,
                           Cycle arrival);
+  Completion loadGlobal(Warp& warp, const Op& op, uint64_t firstLine, const Footprint& footprint,
+                        Cycle arrival);
   Cycle synchronise(Warp& warp, const Op& op, traces::Access access, Cycle accepted, Cycle ready);
   Cycle tensorMapsReady(Cycle cycle);
   void copyInBulk(Warp& warp, const Op& op, Cycle cycle);

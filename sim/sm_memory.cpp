@@ -1,6 +1,9 @@
 // An SM's memory instructions: from a scheduler's queue to the load-store unit.
 #include <warpsim/sim/sm.hpp>
 
+#include <bit>
+#include <utility>
+
 namespace warpsim::sim {
 namespace {
 
@@ -133,13 +136,17 @@ Completion Sm::accessGlobal(Warp& warp, const Op& op, traces::Access access, con
             : access.base / kLineBytes;
   const Cycle operandLatency = timing_.lsu.operandLatency;
   if (op.work == Work::Load || op.work == Work::Texture)
-    return lsu_.load(arrival, firstLine, footprint, op.bypassesL1 ? Route::PastL1 : Route::ThroughL1);
+    return loadGlobal(warp, op, firstLine, footprint, arrival);
   if (op.work == Work::AsyncCopy) {
     const Completion copy =
         lsu_.load(arrival, firstLine, footprint, op.bypassesL1 ? Route::ToSharedMemory : Route::ThroughL1);
     warp.copies.add(copy.done);
     return {copy.accepted, copy.accepted + operandLatency};
   }
+  if (details.narrowOrVolatile) warp.narrowStoreLine = static_cast<uint32_t>(firstLine);
+  if (op.work == Work::Atomic && details.spin == SpinRole::None && op.write != kNeverAwaited &&
+      warp.chunk->offsetsOf(access.pattern).size() == 1)
+    ++launch_.unmodelled.workItems;
   const StoreKind kind = local ? StoreKind::Local : op.bypassesL1 ? StoreKind::Strong : StoreKind::Ordinary;
   const Completion write = op.work == Work::Store
                                ? lsu_.store(arrival, firstLine, footprint, kind)
@@ -149,6 +156,34 @@ Completion Sm::accessGlobal(Warp& warp, const Op& op, traces::Access access, con
   warp.storesDone = std::max(warp.storesDone, inL2);
   // The warp hears of the acceptance a way there and back later.
   return op.work == Work::Atomic ? write : Completion{write.accepted, write.accepted + 2 * operandLatency};
+}
+
+Completion Sm::loadGlobal(Warp& warp, const Op& op, uint64_t firstLine, const Footprint& footprint,
+                          Cycle arrival) {
+  constexpr size_t kScatteredLines = 8;
+  UnmodelledEvents& events = launch_.unmodelled;
+  const uint64_t hitsBefore = launch_.traffic.l1LoadHits;
+  const Completion load =
+      lsu_.load(arrival, firstLine, footprint, op.bypassesL1 ? Route::PastL1 : Route::ThroughL1);
+  const auto line = static_cast<uint32_t>(firstLine);
+  if (line == warp.narrowStoreLine && line != 0) ++events.loadsAfterNarrowStores;
+  if (footprint.lines.size() >= kScatteredLines && !op.bypassesL1 && lsu_.hasL1()) {
+    // A warp that walks along rows of words misses one time in eight, unless its lines are evicted.
+    const auto sector =
+        line * countOf(kAllSectors) + static_cast<uint32_t>(std::countr_zero(footprint.lines[0].sectors));
+    const bool again =
+        std::exchange(warp.scatteredLoadLines[op.site % warp.scatteredLoadLines.size()], sector) == sector;
+    ++events.scatteredLoads;
+    if (again && 2 * (launch_.traffic.l1LoadHits - hitsBefore) < footprint.sectors) ++events.scatteredRereads;
+  }
+  return load;
+}
+
+double Sm::loadStoreBusyCycles() const {
+  double busiest = std::max(lsu_.busyCycles(), controlUnit_.busyCycles());
+  for (const Partition& partition : partitions_)
+    busiest = std::max(busiest, static_cast<double>(partition.memoryPortCycles));
+  return busiest;
 }
 
 /// The copy engine reads its tensor maps from memory, at the SM's first copy or prefetch of one.

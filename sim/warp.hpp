@@ -69,6 +69,9 @@ struct alignas(64) Warp {
   Cycle storesDone = 0;
   uint32_t clusterArrivals = 0;
   uint32_t registers = 0;
+  uint32_t narrowStoreLine = 0;  ///< The latest that it wrote in bytes or as volatile.
+  std::array<uint32_t, 4>
+      scatteredLoadLines{};  ///< The first sector of its latest loads of many lines, by instruction.
   AsyncGroups copies;
   AsyncGroups products;
 };

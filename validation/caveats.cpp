@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/base/error.hpp>
@@ -70,6 +72,64 @@ std::vector<std::string> whatIfCaveats(const std::optional<arch::Gpu>& recorded,
         fmt::format("The code was compiled for sm_{}. For another generation the compiler would "
                     "choose other instructions and registers, and a library other kernels.",
                     recorded->architecture));
+  }
+  return caveats;
+}
+
+std::optional<std::string> evidenceCaveat(const Scenario& scenario) {
+  const arch::Gpu& gpu = scenario.gpu;
+  if (gpu.isMeasured()) {
+    if (!scenario.hypothetical) return std::nullopt;
+    return "A GPU with changed parameters does not exist, so no hardware was held against its times.";
+  }
+  // Their FP32 lanes outnumber what single issue can feed.
+  const bool dualIssue = gpu.architecture == 21 || gpu.architecture / 10 == 3;
+  return fmt::format(
+      "Times on {} were never checked against hardware: they follow from documents and assumptions.{}",
+      gpu.name,
+      dualIssue ? " Its dual issue is not modelled, so arithmetic can come out half as long again." : "");
+}
+
+std::optional<std::string> clockCaveat(const Input& input, const Scenario& scenario) {
+  constexpr double kNotableShare = 0.05;
+  const auto counted = arch::findGpuName(input.countersGpu);
+  if (!counted || !input.conditions.smMhz || scenario.gpu.timing.clocks.smMhz == input.conditions.smMhz)
+    return std::nullopt;
+  const double usualMhz = arch::loadGpu(*counted).timing.clocks.smMhz;
+  if (std::abs(*input.conditions.smMhz / usualMhz - 1) < kNotableShare) return std::nullopt;
+  return fmt::format(
+      "The {} was counted at {:.0f} MHz, not at its usual {:.0f}, and replays at that clock. Beside it, "
+      "another "
+      "GPU or clock gains or loses by that difference too.",
+      *counted, *input.conditions.smMhz, usualMhz);
+}
+
+std::vector<std::string> unlikeCountersCaveats(const Input& input, const Scenario& scenario, L2Start l2) {
+  std::vector<std::string> caveats;
+  const auto measured =
+      std::ranges::find_if(input.launches, [](const auto& one) { return one.measured.has_value(); });
+  if (measured == input.launches.end()) return caveats;
+  if (!scenario.asMeasured) {
+    caveats.push_back(
+        fmt::format("The measured figures are of the real run, on {} and with nothing changed; the simulated "
+                    "ones are not.",
+                    input.countersGpu.empty() ? "its own GPU" : "the " + input.countersGpu));
+  }
+  if (auto caveat = clockCaveat(input, scenario)) caveats.push_back(std::move(*caveat));
+  const bool byNsightCompute = measured->measured->profiler == Profiler::NsightCompute;
+  if (l2 != L2Start::Cold && byNsightCompute) {
+    caveats.emplace_back(
+        "The replay starts with data in L2, while Nsight Compute empties the caches before each launch "
+        "unless it "
+        "is told not to. The two sides then differ for that reason.");
+  }
+  const std::string_view profiler = byNsightCompute ? "ncu" : "nvprof";
+  const std::string& definition = scenario.gpu.counter.name;
+  if (byNsightCompute ? definition != profiler : !definition.starts_with(profiler)) {
+    caveats.push_back(fmt::format(
+        "The simulated figures are counted as {} does, and the measured ones as {} does: they are different "
+        "quantities.",
+        definition, profiler));
   }
   return caveats;
 }

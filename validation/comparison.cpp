@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -64,12 +66,14 @@ ComparedCapture heldAgainstCounters(const Input& own, const ComparisonOptions& o
     if (!own.countersSource.empty()) capture.origin = scenarioFor(own);
     if (capture.origin && capture.origin->gpu.name == capture.scenario.gpu.name) capture.origin.reset();
   }
-  if (options.gpu && !capture.input.countersSource.empty() &&
-      !scenarioFor(capture.input, options.gpu).asMeasured) {
-    capture.input.notes.push_back(
-        fmt::format("its counters are from {}, not from {}; that GPU's belong in {}",
-                    capture.input.countersGpu, *options.gpu, countersFileFor(capture.scenario.gpu)));
+  std::vector<std::string>& notes = capture.input.notes;
+  if (!capture.input.countersSource.empty() && !scenarioFor(capture.input, options.gpu).asMeasured) {
+    notes.push_back(fmt::format("its counters are from {}, not from {}; that GPU's belong in {}",
+                                capture.input.countersGpu, capture.scenario.gpu.name,
+                                countersFileFor(capture.scenario.gpu)));
   }
+  std::ranges::move(unlikeCountersCaveats(capture.input, capture.scenario, options.replay.l2),
+                    std::back_inserter(notes));
   return capture;
 }
 

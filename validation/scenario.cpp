@@ -1,9 +1,13 @@
 #include <warpsim/validation/scenario.hpp>
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <limits>
 
+#include <warpsim/arch/card.hpp>
+#include <warpsim/arch/gpu_changes.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/multiples.hpp>
@@ -22,22 +26,26 @@ bool isSameGpu(const std::string& first, const std::string& second) {
 }
 
 arch::Gpu ownGpuOf(const Input& input) {
-  if (input.gpu.empty()) fail("{}: it names no GPU; choose one with --gpu", input.path.string());
+  if (input.gpu.empty() && !input.device)
+    fail("{}: it names no GPU; choose one with --gpu", input.path.string());
   try {
-    return arch::loadGpu(input.gpu);
+    if (!input.device) return arch::loadGpu(input.gpu);
+    const traces::DeviceAttributes& device = *input.device;
+    return arch::gpuOfCard({input.gpu, device.architecture, device.sms, device.smMhz, device.dramMhz,
+                            device.dramBusBits, device.l2Bytes});
   } catch (const Error& error) {
     fail("{}: {}\nChoose a GPU with --gpu.", input.path.string(), error.what());
   }
 }
 
-void applyDescribedSettings(const Input& input, Scenario& scenario) {
-  for (const auto& [key, value, place] : input.settings) {
-    try {
-      scenario.set({key, value});
-    } catch (const Error& error) {
-      fail("{}: {}", place, error.what());
-    }
-  }
+bool changesHardware(std::string_view key) {
+  return !key.starts_with("counter.") && !key.starts_with("launch.");
+}
+
+bool hasGivenHardware(const arch::Gpu& gpu) {
+  return gpu.name.ends_with(arch::kChangedMark) || std::ranges::any_of(gpu.provenance, [](const auto& entry) {
+           return entry.second.origin == arch::Origin::Given && changesHardware(entry.first);
+         });
 }
 
 }  // namespace
@@ -54,6 +62,7 @@ Shape LaunchChanges::applyTo(Shape shape) const {
 
 void Scenario::set(const Setting& setting) {
   asMeasured = false;
+  hypothetical |= changesHardware(setting.key);
   if (!setting.key.starts_with("launch."))
     return arch::setParameter(gpu, setting.key, resolveMultiple(setting, gpu).value);
   try {
@@ -65,13 +74,31 @@ void Scenario::set(const Setting& setting) {
   }
 }
 
+bool isOwnGpu(const Input& input, const std::string& gpu) {
+  if (isSameGpu(gpu, input.gpu)) return true;
+  return input.device && !arch::findGpuName(input.gpu) &&
+         arch::findGpuName(gpu) == fmt::format("sm_{}", input.device->architecture);
+}
+
+void applyDescribedSettings(const Input& input, Scenario& scenario) {
+  for (const auto& [key, value, place] : input.settings) {
+    try {
+      scenario.set({key, value});
+    } catch (const Error& error) {
+      fail("{}: {}", place, error.what());
+    }
+  }
+}
+
 Scenario scenarioFor(const Input& input, const std::optional<std::string>& gpu,
                      const std::vector<Setting>& settings) {
-  Scenario scenario{gpu ? arch::loadGpu(*gpu) : ownGpuOf(input)};
+  const bool own = !gpu || isOwnGpu(input, *gpu);
+  Scenario scenario{own && (!gpu || input.device) ? ownGpuOf(input) : arch::loadGpu(*gpu)};
+  scenario.hypothetical = hasGivenHardware(scenario.gpu);
   scenario.asMeasured =
-      isSameGpu(gpu.value_or(input.gpu), input.countersGpu.empty() ? input.gpu : input.countersGpu);
+      isSameGpu(own ? input.gpu : *gpu, input.countersGpu.empty() ? input.gpu : input.countersGpu);
   if (scenario.asMeasured) applyConditions(input.conditions, scenario.gpu);
-  if (!gpu || isSameGpu(*gpu, input.gpu)) applyDescribedSettings(input, scenario);
+  if (own) applyDescribedSettings(input, scenario);
   for (const Setting& setting : settings) scenario.set(setting);
   arch::checkGpu(scenario.gpu);
   return scenario;

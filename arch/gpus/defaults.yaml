@@ -50,8 +50,19 @@ assumed:
   pipe.branch.latency: 5
   pipe.special_register.interval: 8
   pipe.special_register.latency: 25
-  pipe.wgmma.products_per_cycle: 512
+  pipe.wgmma.products_per_cycle: 0
   pipe.wgmma.latency: 64
+  tensor.bf16_rate: 1
+  tensor.tf32_rate: 0.5
+  tensor.fp8_rate: 2
+  tensor.fp4_rate: 4
+  tensor.int8_rate: 2
+  tensor.int4_rate: 4
+  tensor.binary_rate: 16
+  tensor.fp32_accumulate_rate: 1
+  tensor.sparse_rate: 2
+  tensor.fp64_products_per_cycle: 0
+  tensor.least_rows: 8
   fetch.line_bytes: 128
   fetch.cache_bytes: 32768
   fetch.preloaded_bytes: 65536

@@ -7,3 +7,6 @@ documented:
     clock.dram_mhz: 10501
     dram.bytes_per_cycle: 96
     l2.bytes: 72MiB
+assumed:
+  - source: GeForce cards' peaks with sums in FP32, as commonly quoted
+    tensor.fp32_accumulate_rate: 0.5

@@ -77,3 +77,6 @@ assumed:
     dispatch.blocks_per_cycle: 0.02
     dispatch.warp_interval: 4
     counter.definition: resident
+  - source: without tensor cores, the FP32 lanes would do their products
+    pipe.tensor.interval: 256
+    pipe.tensor.latency: 280

@@ -25,3 +25,5 @@ assumed:
     l2.usable_share: 1
     pipe.fp64.interval: 64
     pipe.fp64.latency: 64
+  - source: its tensor cores are taken to have no FP64
+    tensor.fp64_products_per_cycle: 0

@@ -8,3 +8,5 @@ documented:
 assumed:
   - source: an estimate; no probe has run on this generation
     pipe.fp64.latency: 64
+  - source: its tensor cores are taken to have no FP64
+    tensor.fp64_products_per_cycle: 0

@@ -5,6 +5,8 @@ documented:
   - source: cuda_occupancy.h of CUDA 13.0, and CCCL's arch_traits.h
     architecture: 120
     sm.barriers: 24
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.fp4_rate: 4
 assumed:
   - source: a chip like the RTX 5090
     chip.sms: 170
@@ -22,3 +24,5 @@ assumed:
     cluster.max_blocks: 8
   - source: an estimate; no probe has run on this generation
     l2.latency: 320
+  - source: as on Hopper
+    tensor.int4_rate: 0

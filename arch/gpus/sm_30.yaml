@@ -60,3 +60,6 @@ assumed:
     dispatch.latency: 150
     dispatch.kernel_overhead: 2000
     counter.definition: nvprof
+  - source: without tensor cores, the FP32 lanes would do their products
+    pipe.tensor.interval: 64
+    pipe.tensor.latency: 72

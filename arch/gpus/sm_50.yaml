@@ -50,3 +50,6 @@ assumed:
     dispatch.blocks_per_cycle: 0.5
     dispatch.kernel_overhead: 2500
     counter.definition: nvprof
+  - source: without tensor cores, the FP32 lanes would do their products
+    pipe.tensor.interval: 64
+    pipe.tensor.latency: 72

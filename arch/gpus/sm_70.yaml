@@ -5,6 +5,15 @@ documented:
     architecture: 70
     sm.shared_bytes: 96KiB
     sm.shared_carveouts: [0, 8KiB, 16KiB, 32KiB, 64KiB]
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.bf16_rate: 0
+    tensor.tf32_rate: 0
+    tensor.fp8_rate: 0
+    tensor.fp4_rate: 0
+    tensor.int8_rate: 0
+    tensor.int4_rate: 0
+    tensor.binary_rate: 0
+    tensor.sparse_rate: 0
 assumed:
   - source: a chip like the V100
     chip.sms: 80

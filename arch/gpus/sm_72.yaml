@@ -3,6 +3,8 @@ inherits: sm_70
 documented:
   - source: cuda_occupancy.h of CUDA 13.0, and CCCL's arch_traits.h
     architecture: 72
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.int8_rate: 2
 assumed:
   - source: a chip like the Xavier
     chip.sms: 8

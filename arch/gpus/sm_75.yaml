@@ -13,6 +13,10 @@ documented:
     pipe.fp64.interval: 64
     pipe.integer_multiply.interval: 2
     pipe.special.interval: 8
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.int8_rate: 2
+    tensor.int4_rate: 4
+    tensor.binary_rate: 16
 assumed:
   - source: a chip like the T4
     chip.sms: 40

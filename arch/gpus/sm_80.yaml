@@ -14,6 +14,9 @@ documented:
     pipe.fp64.interval: 4
     pipe.integer_multiply.interval: 2
     pipe.special.interval: 8
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.fp8_rate: 0
+    tensor.fp4_rate: 0
 assumed:
   - source: a chip like the A100
     chip.sms: 108
@@ -36,3 +39,5 @@ assumed:
     l2.latency: 170
     l2.far_latency: 170
     dram.latency_ns: 180
+  - source: the A100's peak of 19.5 TFLOP/s, as commonly quoted
+    tensor.fp64_products_per_cycle: 16

@@ -16,6 +16,9 @@ documented:
     pipe.fp64.interval: 64
     pipe.integer_multiply.interval: 2
     pipe.special.interval: 8
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.fp8_rate: 0
+    tensor.fp4_rate: 0
 assumed:
   - source: a chip like the RTX 3070
     chip.sms: 46

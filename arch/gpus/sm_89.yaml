@@ -5,6 +5,8 @@ documented:
   - source: cuda_occupancy.h of CUDA 13.0, and CCCL's arch_traits.h
     architecture: 89
     sm.max_blocks: 24
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.fp8_rate: 2
 assumed:
   - source: a chip like the RTX 4090
     chip.sms: 128

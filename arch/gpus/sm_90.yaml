@@ -17,6 +17,8 @@ documented:
     pipe.fp64.interval: 2
     pipe.integer_multiply.interval: 2
     pipe.special.interval: 8
+  - source: the PTX ISA, on the targets of each form of mma
+    tensor.fp4_rate: 0
 assumed:
   - source: multiply-adds with chosen registers, timed on an H100
     sm.register_banks: 2
@@ -44,3 +46,7 @@ assumed:
   - source: the carve-outs that an H100's driver chose
     driver.headroom_without_shared: 3.25
     driver.headroom_limit_bytes: 132KiB
+  - source: chains of each form of mma and wgmma, timed on an H100, whose compiler emulates INT4
+    tensor.int4_rate: 0
+    tensor.fp64_products_per_cycle: 32
+    tensor.least_rows: 16

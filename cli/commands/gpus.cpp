@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/cli/commands.hpp>
@@ -10,21 +8,17 @@
 #include <warpsim/cli/views/format/json.hpp>
 #include <warpsim/cli/views/format/table.hpp>
 #include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::cli {
 namespace {
-
-bool isMeasured(const arch::Gpu& gpu) {
-  return std::ranges::any_of(gpu.provenance,
-                             [](const auto& entry) { return entry.second.origin == arch::Origin::Measured; });
-}
 
 std::string capabilityOf(const arch::Gpu& gpu) {
   return fmt::format("{}.{}", gpu.architecture / 10, gpu.architecture % 10);
 }
 
 std::string evidenceOf(const arch::Gpu& gpu) {
-  if (isMeasured(gpu)) return "yes: measured by probes";
+  if (gpu.isMeasured()) return "yes: measured by probes";
   return gpu.checked.empty() ? "no: documents and assumptions alone" : "in part: " + gpu.checked;
 }
 
@@ -36,7 +30,7 @@ Json summaryJson(const arch::Gpu& gpu) {
       .set("sms", gpu.chip.sms)
       .set("max_warps", gpu.sm.maxWarps)
       .set("max_blocks", gpu.sm.maxBlocks)
-      .set("checked_against_hardware", isMeasured(gpu))
+      .set("checked_against_hardware", gpu.isMeasured())
       .set("evidence", evidenceOf(gpu));
 }
 
@@ -106,9 +100,13 @@ int showGpus(const Arguments& arguments) {
   }
   if (arguments.has("definitions")) failUsage("--definitions takes no NAME");
   arch::Gpu gpu = arch::loadGpu(arguments.operands.front());
-  for (const auto& [key, value] : settingsOf(arguments)) arch::setParameter(gpu, key, value);
+  for (const validation::Setting& setting : settingsOf(arguments))
+    arch::setParameter(gpu, setting.key, validation::resolveMultiple(setting, gpu).value);
   arch::checkGpu(gpu);
-  if (arguments.has("set")) gpu.checked.clear();
+  if (arguments.has("set")) {
+    gpu.checked.clear();
+    arch::markIfChanged(gpu);
+  }
   printText(asJson ? jsonDocument()
                          .set("gpu", gpu.name)
                          .set("title", gpu.title)

@@ -31,6 +31,11 @@ std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments
 }
 
 void printReport(RunReport& report, const Arguments& arguments) {
+  report.notes = unlikeCountersCaveats(report.input, report.scenario, report.options.l2);
+  if (auto caveat = evidenceCaveat(report.scenario)) report.notes.push_back(std::move(*caveat));
+  if (const auto gpu = arguments.text(kGpuOption.name);
+      gpu && !report.input.settings.empty() && !isOwnGpu(report.input, *gpu))
+    report.notes.emplace_back("The description's `set` is for its own GPU, and was left out.");
   const auto recorded = validation::recordedGpu(report.input);
   for (const validation::InputLaunch& launch : report.input.launches)
     report.caveats.push_back(whatIfCaveats(recorded, launch.info.shape, report.scenario));
@@ -41,12 +46,13 @@ void printReport(RunReport& report, const Arguments& arguments) {
 
 /// Reads nothing of the launches that other threads are still replaying.
 RunReport finishedPartOf(const RunReport& report, const std::vector<size_t>& positions) {
-  RunReport part{report.input, report.scenario, report.settings};
+  RunReport part{report.input, report.scenario, report.settings, report.options};
   part.interrupted = true;
   part.input.launches.clear();
   for (const size_t position : positions) {
     part.input.launches.push_back(report.input.launches[position]);
     part.replayed.push_back(report.replayed[position]);
+    part.bindings.push_back(report.bindings[position]);
     part.readings.push_back(report.readings[position]);
   }
   return part;
@@ -58,29 +64,31 @@ void replayInto(RunReport& report, const Arguments& arguments) {
 
   const size_t launches = report.input.launches.size();
   report.replayed.resize(launches);
+  report.bindings.resize(launches);
   report.readings.resize(launches);
   ReplayWatch watch(launches, [&](const std::vector<size_t>& positions) {
     RunReport part = finishedPartOf(report, positions);
     printReport(part, arguments);
   });
-  validation::ReplayOptions options = replayOptionsOf(arguments);
+  validation::ReplayOptions options = report.options;
   options.progress = [&](double share) { watch.showProgress(share); };
   options.finished = [&](size_t position, const validation::ReplayedLaunch& replayed) {
     report.replayed[position] = replayed;
     watch.markFinished(position);
   };
   const bool perSm = arguments.has("per-sm");
-  if (!definitions.empty() || perSm || arguments.has("warps")) {
-    options.inspect = [&](size_t position, const traces::Trace& trace, const sim::Result& result) {
-      report.readings[position] =
-          readingsOf(report.scenario.gpu, trace.shape, result, definitions, options.seed, perSm);
-    };
-  }
+  const bool read = !definitions.empty() || perSm || arguments.has("warps");
+  options.inspect = [&](size_t position, const traces::Trace& trace, const sim::Result& result) {
+    const arch::Gpu& gpu = report.scenario.gpu;
+    report.bindings[position] = validation::bindingOf(gpu, trace.shape, result);
+    if (read)
+      report.readings[position] = readingsOf(gpu, trace.shape, result, definitions, options.seed, perSm);
+  };
   replayAll(report.input, report.scenario, options);
 }
 
 int run(const Arguments& arguments) {
-  RunReport report{.settings = settingsOf(arguments)};
+  RunReport report{.settings = settingsOf(arguments), .options = replayOptionsOf(arguments)};
   report.input = inputOf(arguments, arguments.operands.front());
   report.scenario = scenarioOf(arguments, report.input);
   replayInto(report, arguments);

@@ -1,5 +1,6 @@
 #include <warpsim/cli/views/kernel_json.hpp>
 
+#include <array>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -70,9 +71,15 @@ Json kernelJson(const arch::Gpu& gpu, const validation::InputLaunch& launch,
     kernel.set("error", replayed.failure);
   }
   if (launch.measured) kernel.set("measured", figuresJson(validation::measuredFigures(*launch.measured)));
-  if (!launch.info.approximations.empty()) kernel.set("approximate", true);
-  if (!replayed.notes.empty()) kernel.set("notes", replayed.notes);
+  if (!replayed.notes.empty()) kernel.set("approximate", true).set("notes", replayed.notes);
   return kernel;
+}
+
+void setReplayOptions(Json& document, const validation::ReplayOptions& options) {
+  constexpr std::array kL2Names = {"cold", "warm", "carried"};
+  document.set("l2", kL2Names[static_cast<size_t>(options.l2)])
+      .set("control_bits", options.useControlBits)
+      .set("seed", options.seed);
 }
 
 Json inputJson(const validation::Input& input) {

@@ -23,4 +23,7 @@ Json kernelJson(const arch::Gpu& gpu, const validation::InputLaunch& launch,
 /// An element of "inputs": its path and hashes.
 Json inputJson(const validation::Input& input);
 
+/// The options that change results.
+void setReplayOptions(Json& document, const validation::ReplayOptions& options);
+
 }  // namespace warpsim::cli

@@ -23,6 +23,7 @@ std::string runJson(const RunReport& report) {
   Json kernels = Json::array();
   for (size_t i = 0; i < report.replayed.size(); ++i) {
     Json kernel = kernelJson(gpu, report.input.launches[i], report.replayed[i]);
+    if (report.replayed[i].simulated) kernel.set("bound_by", report.bindings[i].id);
     if (!report.caveats[i].empty()) kernel.set("caveats", report.caveats[i]);
     if (report.readings[i]) setReadings(kernel, *report.readings[i]);
     kernels.push(std::move(kernel));
@@ -35,9 +36,10 @@ std::string runJson(const RunReport& report) {
       .set("sms", gpu.chip.sms)
       .set("clocks_mhz", Json{}.set("sm", clocks.smMhz).set("l2", clocks.l2Mhz).set("dram", clocks.dramMhz))
       .set("definition", gpu.counter.name)
-      .set("set", std::move(settings))
-      .set("inputs", Json::array().push(inputJson(report.input)))
-      .set("kernels", std::move(kernels));
+      .set("set", std::move(settings));
+  setReplayOptions(document, report.options);
+  if (!report.notes.empty()) document.set("notes", report.notes);
+  document.set("inputs", Json::array().push(inputJson(report.input))).set("kernels", std::move(kernels));
   return (report.interrupted ? document.set("interrupted", true) : document.set("totals", totalsJson(report)))
       .text();
 }

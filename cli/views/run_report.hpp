@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <warpsim/cli/views/definitions.hpp>
+#include <warpsim/validation/binding.hpp>
 #include <warpsim/validation/replayed.hpp>
 
 namespace warpsim::cli {
@@ -14,7 +15,10 @@ struct RunReport {
   validation::Input input;
   validation::Scenario scenario;
   std::vector<validation::Setting> settings;
+  validation::ReplayOptions options;  ///< Without its callbacks.
+  std::vector<std::string> notes;     ///< On the whole run, besides the input's.
   std::vector<validation::ReplayedLaunch> replayed;
+  std::vector<validation::Binding> bindings;      ///< By launch.
   std::vector<std::vector<std::string>> caveats;  ///< By launch: why the what-if cannot be trusted.
   std::vector<std::optional<Readings>> readings;  ///< By launch, where they were asked for.
   bool interrupted = false;  ///< These are only the launches that had finished, so they have no total.

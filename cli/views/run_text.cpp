@@ -78,6 +78,9 @@ std::string launchText(const RunReport& report, size_t position, size_t columns)
   if (!replayed.simulated) return text + "  failed\n";
   text += ceilingText(arch::calculateOccupancy(report.scenario.gpu, replayed.shape));
   text += '\n' + comparisonText(*replayed.simulated, measuredOf(launch), true);
+  text +=
+      fmt::format("\n  bound by {} ({}){}\n", report.bindings[position].text, report.bindings[position].id,
+                  replayed.notes.empty() ? "" : "\n  approximate: see the notes");
   return report.readings[position] ? text + readingsText(*report.readings[position]) : text;
 }
 
@@ -106,7 +109,8 @@ std::string launchRows(const RunReport& report, size_t columns) {
     const validation::ReplayedLaunch& replayed = report.replayed[i];
     const Figures measured = measuredOf(launches[i]);
     std::vector<std::string> row = {
-        std::to_string(launches[i].index), shortName(launches[i].info.name, nameColumns),
+        fmt::format("{}{}", replayed.notes.empty() ? "" : "*", launches[i].index),
+        shortName(launches[i].info.name, nameColumns),
         replayed.simulated
             ? percentText(arch::calculateOccupancy(report.scenario.gpu, replayed.shape).theoreticalPct)
             : "failed"};
@@ -126,9 +130,7 @@ std::string launchRows(const RunReport& report, size_t columns) {
 std::string notesText(const RunReport& report, size_t columns) {
   constexpr size_t kMostNamed = 8;
   std::vector<std::string> notes = report.input.notes;
-  if (!report.scenario.asMeasured && !report.input.countersSource.empty()) {
-    notes.emplace_back("The measured figures are of the real run, on its own GPU and with nothing changed.");
-  }
+  notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   std::map<std::string, std::vector<uint64_t>> launchesByNote;
   for (size_t i = 0; i < report.replayed.size(); ++i) {
     for (const auto* sentences : {&report.replayed[i].notes, &report.caveats[i]}) {
@@ -156,6 +158,8 @@ std::string runText(const RunReport& report, bool details, size_t columns) {
       printable(fmt::format("{}: {} at {:.0f} MHz, counted as {} does", gpu.name, counted(gpu.chip.sms, "SM"),
                             gpu.timing.clocks.smMhz, gpu.counter.name));
   for (const auto& [key, value] : report.settings) text += printable(fmt::format(", {}={}", key, value));
+  if (report.options.l2 != validation::L2Start::Cold) text += ", with data in L2";
+  if (!report.options.useControlBits) text += ", without control bits";
   text += '\n';
   if (details || report.replayed.size() <= kMostInFull) {
     for (size_t i = 0; i < report.replayed.size(); ++i) text += launchText(report, i, columns);

@@ -46,9 +46,7 @@ void Dram::beginWindow(Cycle floor) {
   // A mean over about one trip to DRAM.
   const auto elapsed = static_cast<double>(floor - floor_);
   const double weight = elapsed / (elapsed + static_cast<double>(latency_));
-  double work = 0;
-  for (const Server& channel : channels_) work += channel.busyCyclesBefore(floor);
-  work /= static_cast<double>(channels_.size());
+  const double work = busyCyclesBefore(floor);
   load_ += weight * ((work - workAtFloor_) / elapsed - load_);
   const double load = std::clamp(load_, 0.0, kHighestLoad);
   bankWait_ = static_cast<uint32_t>(queueCycles_ * load / (1 - load));
@@ -112,6 +110,12 @@ Cycle Dram::transfer(Cycle arrival, uint64_t page, Ticks work) {
   const float share =
       static_cast<float>(std::max<Cycle>(0, arrival - floor_)) / static_cast<float>(arrivalSpan_);
   return std::max(arrival, lastBegin_ + static_cast<Cycle>(share * expectedCycles_ - cyclesBeforeTurn_));
+}
+
+double Dram::busyCyclesBefore(Cycle cycle) const {
+  double work = 0;
+  for (const Server& channel : channels_) work += channel.busyCyclesBefore(cycle);
+  return work / static_cast<double>(channels_.size());
 }
 
 uint64_t Dram::readBytes() const { return readSectors_ * kSectorBytes; }

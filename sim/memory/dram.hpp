@@ -31,6 +31,8 @@ class Dram {
   }
   Cycle latency() const { return latency_; }
   double peakBytesPerCycle() const { return bytesPerCycle_; }
+  /// The mean over the channels, with the time that turnarounds and scattered accesses waste.
+  double busyCyclesBefore(Cycle cycle) const;
   uint64_t readBytes() const;
   uint64_t writtenBytes() const;
 

@@ -200,6 +200,7 @@ void L2::report(double cycles, Result& result) const {
   double busy = std::max({slices_.busyCycles(), link_.busyCycles(), atomics_.busyCycles()});
   for (const Port& port : ports_) busy = std::max({busy, port.reads.busyCycles(), port.writes.busyCycles()});
   result.utilisation.l2 = std::min(1.0, busy / cycles);
+  result.utilisation.dramBusy = dram_.busyCyclesBefore(static_cast<Cycle>(cycles)) / cycles;
   result.utilisation.dram = std::min(1.0, static_cast<double>(dram_.readBytes() + dram_.writtenBytes()) /
                                               dram_.peakBytesPerCycle() / cycles);
 }

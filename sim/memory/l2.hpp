@@ -11,11 +11,12 @@
 
 namespace warpsim::sim {
 
-/// What L2 holds, which can outlive a launch.
+/// What L2 holds, which can outlive a launch. Two partitions lose room to copies of each other's lines.
 class L2Contents {
  public:
   explicit L2Contents(const arch::Memory& memory)
-      : lines(static_cast<uint64_t>(memory.l2Bytes * memory.l2UsableShare), arena) {}
+      : lines(static_cast<uint64_t>(memory.l2Bytes * (memory.l2Partitions > 1 ? memory.l2UsableShare : 1)),
+              arena) {}
 
   Arena arena;
   SectorCache lines;

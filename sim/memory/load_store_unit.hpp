@@ -64,7 +64,12 @@ class LoadStoreUnit {
     if (l1_) l1_->invalidate();
   }
 
-  double busyCycles() const { return banks_.busyCycles(); }
+  bool hasL1() const { return l1_.has_value(); }
+  /// Of its busiest part.
+  double busyCycles() const {
+    return std::max(
+        {tags_.busyCycles(), banks_.busyCycles(), outgoing_.busyCycles(), incoming_.busyCycles()});
+  }
 
  private:
   /// Results go back to the registers at half the rate of the banks.

@@ -16,7 +16,7 @@ struct SweepOutcome {
   std::string failure;
   bool unreadable = false;  ///< The failure is the trace's, and not the point's.
   double theoreticalPct = 0;
-  std::string boundBy;        ///< docs/sweep.md has the rule.
+  std::string boundBy;        ///< Binding::id.
   std::vector<Cause> causes;  ///< From theoretical to achieved occupancy, largest first.
   std::vector<std::string> notes;
 };

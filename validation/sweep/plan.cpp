@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/hash.hpp>
@@ -24,7 +25,7 @@ SweepPlan::SweepPlan(SweepRequest request) : request_(std::move(request)) {
   for (size_t point = 0; point <= baseline(); ++point) {
     for (size_t input = 0; input < inputs().size(); ++input) {
       const std::pair key(gpuAt(point), input);
-      if (!unchanged_.contains(key)) unchanged_.emplace(key, scenarioFor(inputs()[input], key.first));
+      if (!unchanged_.contains(key)) unchanged_.emplace(key, startingScenario(inputs()[input], key.first));
       hash_ = scramble(hash_ ^ scenarioHashes_.emplace_back(hashOf(scenarioAt(point, input))));
     }
   }
@@ -37,6 +38,19 @@ const PointSettings& SweepPlan::settingsAt(size_t point) const {
 std::optional<std::string> SweepPlan::gpuAt(size_t point) const {
   const auto named = std::ranges::find(settingsAt(point), kGpuKey, &Setting::key);
   return named == settingsAt(point).end() ? request_.gpu : named->value;
+}
+
+/// A description's `set` is meant for its own GPU. Where that is compared with others, they all get it.
+Scenario SweepPlan::startingScenario(const Input& input, const std::optional<std::string>& gpu) const {
+  const auto isOwn = [&](const std::optional<std::string>& other) {
+    return !other || isOwnGpu(input, *other);
+  };
+  Scenario scenario = scenarioFor(input, gpu);
+  if (input.settings.empty() || isOwn(gpu)) return scenario;
+  std::set<std::optional<std::string>> compared;
+  for (size_t point = 0; point <= baseline(); ++point) compared.insert(gpuAt(point));
+  if (std::ranges::any_of(compared, isOwn)) applyDescribedSettings(input, scenario);
+  return scenario;
 }
 
 Scenario SweepPlan::scenarioAt(size_t point, size_t input) const {

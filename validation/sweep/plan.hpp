@@ -49,6 +49,7 @@ class SweepPlan {
 
  private:
   std::optional<std::string> gpuAt(size_t point) const;
+  Scenario startingScenario(const Input& input, const std::optional<std::string>& gpu) const;
   uint64_t hashOf(const Scenario& scenario) const;
 
   SweepRequest request_;

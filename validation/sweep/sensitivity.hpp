@@ -13,6 +13,7 @@ std::vector<PointSettings> sensitivityPoints();
 
 struct Sensitivity {
   std::string_view resource;
+  std::string_view id;  ///< What `bound_by` calls it; may be empty.
   PointSummary halved;
   PointSummary doubled;
   /// The longest time over the shortest, of these two and the baseline, as far as they ran.

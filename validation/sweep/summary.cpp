@@ -134,11 +134,16 @@ std::optional<double> speedupOf(std::optional<double> baselineNs, std::optional<
 SweepSummary summarise(const SweepPlan& plan, const SweepResults& results) {
   const Summariser summariser(plan, results);
   SweepSummary summary{.baseline = summariser.summarise(plan.baseline())};
-  std::set<std::string> notes;
+  std::set<std::string> notes, evidence;
   for (const Input& input : plan.inputs()) notes.insert(input.notes.begin(), input.notes.end());
   for (size_t point = 0; point <= plan.baseline(); ++point) {
     if (results.points[point].empty()) continue;
     if (point != plan.baseline()) summary.points.push_back(summariser.summarise(point));
+    for (size_t input = 0; input < plan.inputs().size(); ++input) {
+      const Scenario scenario = plan.scenarioAt(point, input);
+      if (auto caveat = evidenceCaveat(scenario)) evidence.insert(std::move(*caveat));
+      if (auto caveat = clockCaveat(plan.inputs()[input], scenario)) evidence.insert(std::move(*caveat));
+    }
     for (const std::vector<SharedOutcome>& outcomes : results.points[point]) {
       for (const SharedOutcome& outcome : outcomes) {
         notes.insert(outcome->notes.begin(), outcome->notes.end());
@@ -147,6 +152,7 @@ SweepSummary summarise(const SweepPlan& plan, const SweepResults& results) {
     }
   }
   summary.notes = {notes.begin(), notes.end()};
+  summary.evidence = {evidence.begin(), evidence.end()};
   return summary;
 }
 

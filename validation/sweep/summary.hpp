@@ -30,9 +30,10 @@ struct PointSummary {
 
 struct SweepSummary {
   PointSummary baseline;
-  std::vector<PointSummary> points;  ///< Those that were run.
-  std::vector<std::string> notes;    ///< What the traces or the replays approximated, each once.
-  bool unreadable = false;           ///< Some trace was.
+  std::vector<PointSummary> points;   ///< Those that were run.
+  std::vector<std::string> notes;     ///< What the traces or the replays approximated, each once.
+  std::vector<std::string> evidence;  ///< Which GPUs were never checked, or run at unlike clocks.
+  bool unreadable = false;            ///< Some trace was.
 };
 
 /// `results` must have the baseline.

@@ -8,6 +8,7 @@
 #include <warpsim/base/text.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
 #include <warpsim/cli/views/sweep/sweep_report.hpp>
+#include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -93,6 +94,7 @@ Json rankingJson(const std::vector<Sensitivity>& ranking) {
   for (const Sensitivity& entry : ranking) {
     list.push(Json{}
                   .set("resource", entry.resource)
+                  .set("id", entry.id.empty() ? std::nullopt : std::optional(std::string(entry.id)))
                   .set("spread", entry.spread)
                   .set("halved_speedup", entry.halved.speedup)
                   .set("doubled_speedup", entry.doubled.speedup)
@@ -103,6 +105,12 @@ Json rankingJson(const std::vector<Sensitivity>& ranking) {
 }
 
 std::string numberText(std::optional<double> number) { return number ? fmt::format("{:.15g}", *number) : ""; }
+
+std::string notesText(const LaunchAtPoint& at) {
+  std::vector<std::string> notes = at.outcome.notes;
+  if (auto caveat = evidenceCaveat(at.scenario)) notes.push_back(std::move(*caveat));
+  return fmt::to_string(fmt::join(notes, " "));
+}
 
 std::vector<std::string> csvCells(const SweepReport& report, const PointSummary& point,
                                   const LaunchAtPoint& at) {
@@ -117,7 +125,7 @@ std::vector<std::string> csvCells(const SweepReport& report, const PointSummary&
   for (const FigureName& name : kFigureNames) cells.push_back(numberText(figures.*name.member));
   cells.insert(cells.end(), {at.outcome.boundBy, numberText(at.speedup), numberText(point.speedup),
                              numberText(point.geomeanSpeedup), at.outcome.failure,
-                             fmt::to_string(fmt::join(point.caveats, " "))});
+                             fmt::to_string(fmt::join(point.caveats, " ")), notesText(at)});
   return cells;
 }
 
@@ -130,7 +138,7 @@ std::string sweepCsv(const SweepReport& report) {
   headings.insert(headings.end(), {"input", "launch", "name", "weight", "theoretical_occupancy_pct"});
   for (const FigureName& name : kFigureNames) headings.emplace_back(name.key);
   headings.insert(headings.end(), {"bound_by", "speedup", "point_speedup", "point_geomean_speedup", "error",
-                                   "point_caveats"});
+                                   "point_caveats", "notes"});
   // Line by line, since a Table of a million rows would take gigabytes.
   std::string csv = csvLine(headings);
   for (const PointSummary& point : report.summary.points) {
@@ -147,6 +155,8 @@ void writeSweepJson(const SweepReport& report, const std::function<void(std::str
   document.set("gpu", report.plan.scenarioAt(report.plan.baseline(), 0).gpu.name)
       .set("inputs", std::move(inputs));
   document.set("set", settingsJson(report.plan.request().settings));
+  setReplayOptions(document, report.plan.request().replay);
+  if (!report.summary.evidence.empty()) document.set("notes", report.summary.evidence);
   if (report.axes.empty()) document.set("sensitivity", rankingJson(report.ranking));
   const std::string opening = document.set("baseline", pointJson(report, report.summary.baseline)).text();
 

@@ -122,6 +122,7 @@ std::vector<std::string> sweepFootnotes(const SweepReport& report) {
   std::vector<std::string> footnotes;
   for (const std::string& caveat : caveatsOf(report))
     footnotes.push_back(fmt::format("[{}] {}", footnotes.size() + 1, caveat));
+  footnotes.insert(footnotes.end(), report.summary.evidence.begin(), report.summary.evidence.end());
   const std::vector<std::string>& notes = report.summary.notes;
   for (size_t index = 0; index < std::min(notes.size(), kMaxNotes); ++index)
     footnotes.push_back("Note: " + notes[index]);
