@@ -127,7 +127,10 @@ std::string suggestNearest(std::string_view word, std::span<const std::string_vi
 }
 
 std::string quotedInput(std::string_view text) {
-  std::string shown(text.substr(0, kLongestQuote));
+  size_t end = std::min(text.size(), kLongestQuote);
+  while (end > 0 && end < text.size() && (text[end] & 0xc0) == 0x80)
+    --end;  // Not within a character of UTF-8.
+  std::string shown(text.substr(0, end));
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, '?');
   return fmt::format("'{}{}'", shown, text.size() > kLongestQuote ? "..." : "");

@@ -200,6 +200,7 @@ std::string syntaxMessage(std::string_view text, const std::string& source, cons
   if (line.find('[') != std::string_view::npos && line.find_first_of("[{") != line.rfind('['))
     hint = "; inside { } or [ ], a value with [ ] needs quotes";
   if (line.find('\t') != std::string_view::npos) hint = "; indent with spaces, not tabs";
+  if (line.starts_with("```")) hint = "; remove Markdown's fences from around the text";
   return fmt::format("{}:{}: not valid YAML: {} in {}{}", source, number + 1, quotedInput(error.msg),
                      quotedInput(trimBlanks(line)), hint);
 }

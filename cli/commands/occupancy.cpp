@@ -22,6 +22,9 @@ using validation::ResourceUsage;
 constexpr uint64_t kLargestLog = 1 << 30;
 /// CUDA's own attribute for the carve-out is a percentage.
 constexpr uint32_t kLargestPercentage = 100;
+constexpr uint32_t kDeepestBlock = 64;
+constexpr uint32_t kTallestGrid = 65535;
+constexpr uint64_t kSharedWithoutOptIn = 48 << 10;
 constexpr uint32_t kMostBarriers = 16;  ///< That one block can name.
 
 std::optional<uint32_t> countOf(const Arguments& arguments, std::string_view option) {
@@ -49,6 +52,10 @@ Dim3 sizeOf(const Arguments& arguments, std::string_view option) {
     if (end == std::string::npos) break;
     begin = end + 1;
   }
+  if (option == "block" && sides[2] > kDeepestBlock)
+    failUsage("--block: CUDA allows at most {} threads in Z, not {}", kDeepestBlock, sides[2]);
+  if (option == "grid" && std::max(sides[1], sides[2]) > kTallestGrid)
+    failUsage("--grid: CUDA allows at most {} blocks in Y and in Z", kTallestGrid);
   return {sides[0], sides[1], sides[2]};
 }
 
@@ -89,6 +96,10 @@ AskedKernel kernelOf(const Arguments& arguments, const ResourceUsage& usage, con
     kernel.stackBytes = usage.stackBytes;
   }
   if (!arguments.operands.empty()) addCompilerNotes(arguments, usage, gpu, kernel);
+  if (kernel.shape.sharedBytes() > kSharedWithoutOptIn &&
+      arch::maxSharedBytesPerBlock(gpu.sm) > kSharedWithoutOptIn)
+    kernel.notes.emplace_back(
+        "Over 48 KiB of shared memory needs cudaFuncAttributeMaxDynamicSharedMemorySize.");
   if (kernel.hasGrid && gpu.isGeneration() && gpu.provenanceOf("chip.sms").origin != arch::Origin::Given)
     kernel.notes.push_back(fmt::format(
         "The {} SMs are those of a typical {} chip; for another's waves, name it or add --set chip.sms=N.",

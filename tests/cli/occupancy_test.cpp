@@ -53,6 +53,7 @@ TEST_CASE("occupancy refuses what it cannot answer") {
       {"--gpu h100 --block 1024 --regs 80", 1, "65536 registers per block"},
       {"--gpu h100 --block 2048 --regs 8", 1, "1024 threads per block"},
       {"--gpu h100 --block 0 --regs 8", 2, "--block: expected"},
+      {"--gpu h100 --block 1x1x128", 2, "at most 64 threads in Z"},
       {"--block 32 --regs 8", 2, "--gpu is needed"},
       {kLogs + "cuobjdump.txt --block 32", 2, "sm_80, sm_90"},
       {"$REPO/CMakeLists.txt --gpu h100 --block 32", 1, "no kernel's registers"},

@@ -18,6 +18,7 @@ namespace warpsim::traces {
 namespace {
 
 namespace fs = std::filesystem;
+using accelsim::endsIn;
 using accelsim::LineReader;
 using accelsim::PackedFile;
 
@@ -25,8 +26,8 @@ constexpr std::string_view kListName = "kernelslist.g";
 constexpr uint64_t kMaxHashedBytes = 64 << 20;
 
 bool namesKernelFile(std::string_view name) {
-  if (name.ends_with(".xz")) name.remove_suffix(3);
-  return name.ends_with(".traceg") || name.ends_with(".tracez") || name.ends_with(".trace");
+  if (endsIn(name, ".xz")) name.remove_suffix(3);
+  return endsIn(name, ".traceg") || endsIn(name, ".tracez") || endsIn(name, ".trace");
 }
 
 PackedFile openFile(const fs::path& path) {
@@ -113,7 +114,7 @@ std::vector<fs::path> inputsIn(const fs::path& folder) {
   std::error_code unreadable;
   for (const fs::path& path : fs::directory_iterator(folder, unreadable)) {
     const std::string name = path.filename().string();
-    if (name.starts_with("kernelslist")) byRank[name.ends_with(".g") ? 0 : 1].push_back(path);
+    if (name.starts_with("kernelslist")) byRank[endsIn(name, ".g") ? 0 : 1].push_back(path);
     if (namesKernelFile(name) && name.starts_with("kernel")) byRank[2].push_back(path);
   }
   const auto best = std::ranges::find_if(byRank, [](const auto& paths) { return !paths.empty(); });
@@ -137,7 +138,7 @@ fs::path onlyInputIn(const fs::path& folder) {
 bool isAccelSimInput(const fs::path& path) {
   if (fs::is_directory(path)) return !inputsIn(path).empty();
   const std::string name = path.filename().string();
-  return name.starts_with("kernelslist") || name.ends_with(".g") || namesKernelFile(name);
+  return name.starts_with("kernelslist") || endsIn(name, ".g") || namesKernelFile(name);
 }
 
 std::vector<Launch> openAccelSim(const fs::path& path) {

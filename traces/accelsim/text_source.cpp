@@ -1,6 +1,7 @@
 #include <warpsim/traces/accelsim/text_source.hpp>
 
 #include <lzma.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <memory>
@@ -62,8 +63,8 @@ class XzDecoder {
 };
 
 TextSource unpack(const PackedFile& file) {
-  if (file.name.ends_with(".tracez")) return unpackTracez(file);
-  if (!file.name.ends_with(".xz")) return readPieces(file);
+  if (endsIn(file.name, ".tracez")) return unpackTracez(file);
+  if (!endsIn(file.name, ".xz")) return readPieces(file);
   return [decoder = std::make_shared<XzDecoder>(readPieces(file))] { return decoder->next(); };
 }
 
@@ -78,6 +79,11 @@ std::string_view checkedFirstLine(std::string_view line) {
 }
 
 }  // namespace
+
+bool endsIn(std::string_view name, std::string_view ending) {
+  return name.size() >= ending.size() &&
+         strncasecmp(name.data() + name.size() - ending.size(), ending.data(), ending.size()) == 0;
+}
 
 LineReader::LineReader(const PackedFile& file) : name_(file.name), source_(unpack(file)) {}
 

@@ -11,6 +11,9 @@
 
 namespace warpsim::traces::accelsim {
 
+/// In either case of letters. `ending` is in lower case.
+bool endsIn(std::string_view name, std::string_view ending);
+
 struct PackedFile {
   std::string name;
   uint64_t size = 0;

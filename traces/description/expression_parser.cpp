@@ -18,6 +18,7 @@ class ExpressionParser {
   void parse() {
     if (text_.size() > kLongestText)
       refuse(fmt::format("longer than the limit of {} characters", kLongestText));
+    if (text_.find("\u00A0") != std::string_view::npos) refuse("it has a no-break space; type a plain one");
     binary(0);
     if (!trimBlanks(rest_).empty()) refuse("expected an operator before " + quotedInput(trimBlanks(rest_)));
   }

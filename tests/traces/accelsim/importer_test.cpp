@@ -158,6 +158,7 @@ TEST_CASE("Accel-Sim: packing and line ends change nothing") {
   CHECK(unfold(traceOf(replaced(text, " \n", "\n").append("#"))) == expected);
   const std::string packed = runProgram({"xz", "-1"}, text).output;
   CHECK(unfold(traceOf(packed, "k.traceg.xz")) == expected);
+  CHECK(unfold(traceOf(packed, "K.TRACEG.XZ")) == expected);
   CHECK_THROWS_WITH(traceOf(packed.substr(0, packed.size() - 20), "k.traceg.xz"), containsText("cut short"));
   CHECK_THROWS_WITH(traceOf(packed), containsText("must end in .xz"));
 }

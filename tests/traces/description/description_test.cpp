@@ -201,6 +201,7 @@ TEST_CASE("a faulty description gets file, line and key") {
       {"- {if: lane, body: []}\n- else: []", "k.yaml:5: else: this belongs to its 'if'"},
       {"- load: a[i0 * n]\n  count: 2\nconstants: {n: 64, i0: 1}", "give the constant n another name"},
       {"- exit: 1 >> 40 + lane", "a shift is by 0 to 63 bits, and this one is by 64"},
+      {"- exit: lane\u00A0> 1", "no-break space"},
       {"- op: LDG", "op takes arithmetic only"},
       {"- exit: (1", "expected ')'"},
   }));
