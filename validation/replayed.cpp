@@ -5,6 +5,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/parallel.hpp>
+#include <warpsim/traces/accelsim/losses.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -25,7 +26,9 @@ class InputReplay {
       traces::Trace trace = launch.open();
       // Only the opened trace knows an import's clusters.
       trace.shape = replayed.shape = scenario_.launch.applyTo(trace.shape);
-      const sim::Result result = replay(position, trace);
+      traces::accelsim::GapWatch gaps(launch.info, trace);
+      const sim::Result result = replay(position, gaps.trace());
+      gaps.report(replayed.notes);
       replayed.simulated = simulatedFigures(scenario_.gpu, trace.shape, result, options_.seed);
       replayed.notes.insert(replayed.notes.end(), result.notes.begin(), result.notes.end());
       if (options_.inspect) options_.inspect(position, trace, result);
