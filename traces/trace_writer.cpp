@@ -6,6 +6,7 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/traces/chunk_builder.hpp>
+#include <warpsim/traces/computed_chunk.hpp>
 #include <warpsim/traces/file_layout.hpp>
 #include <warpsim/traces/program_codec.hpp>
 #include <warpsim/traces/trace_reader.hpp>
@@ -106,7 +107,7 @@ Launch TraceWriter::finish(const LaunchInfo& info, const std::shared_ptr<const P
 void saveTrace(const Launch& launch, const std::filesystem::path& path, ProgramPlace place) {
   const Trace trace = launch.open();
   FileWriter file(path, place);
-  for (size_t i = 0; i < trace.chunkCount; ++i) file.addChunk(*trace.readChunk(i));
+  for (size_t i = 0; i < trace.chunkCount; ++i) file.addChunk(*withStoredAddresses(trace.readChunk(i)));
   file.finish(launch.info, *trace.program);
 }
 

@@ -224,12 +224,20 @@ void describe(const Lanes& lanes, traces::Space space, uint32_t alignment, const
 
 }  // namespace
 
-void Footprints::derive(const traces::Chunk& chunk, const traces::LanePattern& pattern, uint32_t alignment,
+const Footprint& Footprints::ofFormula(const traces::Chunk& chunk, traces::Access& access) {
+  traces::LaneOffsets offsets;
+  access = traces::computeAccess(chunk, access, offsets);
+  const traces::LanePattern& pattern = chunk.patterns[access.pattern];
+  if (!traces::isFormula(pattern)) return of(chunk, access);
+  derive(pattern, offsets.data(), static_cast<uint32_t>(access.base % kAlignment), computed_);
+  return computed_;
+}
+
+void Footprints::derive(const traces::LanePattern& pattern, const int64_t* offset, uint32_t alignment,
                         Footprint& result) const {
   Lanes lanes;
   lanes.mask = pattern.mask;
   lanes.bytes = std::max<uint32_t>(1, pattern.bytes);
-  const int64_t* offset = &chunk.offsets[pattern.firstOffset];
   forEachBit(lanes.mask,
              [&](uint32_t lane) { lanes.addresses[lane] = alignment + static_cast<uint64_t>(*offset++); });
   describe(lanes, pattern.space, alignment, lsu_, result);

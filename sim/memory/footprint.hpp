@@ -7,7 +7,7 @@
 #include <warpsim/arch/timing.hpp>
 #include <warpsim/base/shape.hpp>
 #include <warpsim/sim/memory/sector_cache.hpp>
-#include <warpsim/traces/cursors.hpp>
+#include <warpsim/traces/computed_chunk.hpp>
 
 namespace warpsim::sim {
 
@@ -39,15 +39,18 @@ class Footprints {
  public:
   explicit Footprints(const arch::LoadStore& lsu) : lsu_(lsu), entries_(kEntries) {}
 
-  /// Valid until the next call. The pattern must have lanes.
-  const Footprint& of(const traces::Chunk& chunk, traces::Access access) {
+  /// Valid until the next call. The pattern must have lanes. If it is a formula, `access` gets its address.
+  const Footprint& of(const traces::Chunk& chunk, traces::Access& access) {
     const auto alignment = static_cast<uint32_t>(access.base % kAlignment);
     const uint64_t key = uint64_t{access.pattern} * kAlignment + alignment;
     Entry& entry = entries_[spreadOver(kEntries, key + (chunk.firstBlock << 20))];
     if (entry.key != key || entry.firstBlock != chunk.firstBlock) {
+      const traces::LanePattern& pattern = chunk.patterns[access.pattern];
+      if (traces::isFormula(pattern)) [[unlikely]]
+        return ofFormula(chunk, access);
       entry.key = key;
       entry.firstBlock = chunk.firstBlock;
-      derive(chunk, chunk.patterns[access.pattern], alignment, entry.footprint);
+      derive(pattern, &chunk.offsets[pattern.firstOffset], alignment, entry.footprint);
     }
     return entry.footprint;
   }
@@ -65,11 +68,13 @@ class Footprints {
     Footprint footprint;
   };
 
-  void derive(const traces::Chunk& chunk, const traces::LanePattern& pattern, uint32_t alignment,
+  const Footprint& ofFormula(const traces::Chunk& chunk, traces::Access& access);
+  void derive(const traces::LanePattern& pattern, const int64_t* offset, uint32_t alignment,
               Footprint& result) const;
 
   const arch::LoadStore& lsu_;
   std::vector<Entry> entries_;
+  Footprint computed_;
   std::array<Entry, 3> spills_;  ///< Of one, two and four words.
 };
 

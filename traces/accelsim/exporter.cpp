@@ -10,6 +10,7 @@
 #include <warpsim/traces/accelsim/losses.hpp>
 #include <warpsim/traces/accelsim/warp_writer.hpp>
 #include <warpsim/traces/block_order.hpp>
+#include <warpsim/traces/computed_chunk.hpp>
 
 namespace warpsim::traces {
 namespace {
@@ -98,7 +99,7 @@ ExportedKernel exportAccelSimKernel(const Launch& launch, const std::filesystem:
   writer.writeText(
       headerText(launch.info, trace, options, writer.hasLineNumbers(), noteLines(launch.info, losses)));
   for (size_t index = 0; index < trace.chunkCount; ++index) {
-    writeBlocks(*trace.readChunk(index), trace.shape, writer);
+    writeBlocks(*withStoredAddresses(trace.readChunk(index)), trace.shape, writer);
     writer.flush();
   }
   file.commit();

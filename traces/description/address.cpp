@@ -29,17 +29,19 @@ int64_t Address::sum(const std::vector<Expression::Term>& terms, const Values& v
   return total;
 }
 
-Extent Address::placeLanes(const Values& values, const ActiveLanes& lanes, LaneValues& places) const {
-  places.fill(0);
-  LaneValues parts;
+LanePlaces Address::placeLanes(const Values& values, const ActiveLanes& lanes, LaneValues& offsets) const {
+  LaneValues places{};
   for (const Expression::Term& term : ofLane) {
-    index.evaluate(term.node, values, lanes, parts);
+    index.evaluate(term.node, values, lanes, offsets);
     for (size_t i = 0; i < lanes.count; ++i)
-      places[i] = index.add(places[i], index.multiply(term.factor, parts[i]));
+      places[i] = index.add(places[i], index.multiply(term.factor, offsets[i]));
   }
   Extent extent;
-  for (size_t i = 0; i < lanes.count; ++i) extent.cover({places[i], places[i]});
-  return extent;
+  for (size_t i = 0; i < lanes.count; ++i) {
+    extent.cover({places[i], places[i]});
+    offsets[i] = static_cast<int64_t>(static_cast<uint64_t>(places[i]) - static_cast<uint64_t>(places[0]));
+  }
+  return {places[0], extent};
 }
 
 }  // namespace warpsim::traces::description

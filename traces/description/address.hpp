@@ -20,6 +20,12 @@ struct Extent {
   void cover(Extent other) { *this = {std::min(lowest, other.lowest), std::max(highest, other.highest)}; }
 };
 
+/// What the lanes' own variables add to an address.
+struct LanePlaces {
+  int64_t first = 0;  ///< For the lowest lane.
+  Extent extent;
+};
+
 /// An index, split so that a loop over it can become a stride.
 struct Address {
   /// Global arrays lie this far apart at least, and each may reach a quarter of that below its start.
@@ -42,8 +48,8 @@ struct Address {
   Extent shifted(Extent extent, int64_t shift) const {
     return {index.add(extent.lowest, shift), index.add(extent.highest, shift)};
   }
-  /// What each lane's own variables add to the address, lowest lane first; and the extent of those.
-  Extent placeLanes(const Values& values, const ActiveLanes& lanes, LaneValues& places) const;
+  /// `offsets` gets each lane's distance from the first.
+  LanePlaces placeLanes(const Values& values, const ActiveLanes& lanes, LaneValues& offsets) const;
 };
 
 }  // namespace warpsim::traces::description

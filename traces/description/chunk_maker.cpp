@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include <warpsim/traces/description/address_formula.hpp>
 #include <warpsim/traces/description/bounds.hpp>
 #include <warpsim/traces/pattern_dictionary.hpp>
 
@@ -10,6 +11,7 @@ namespace warpsim::traces::description {
 namespace {
 
 constexpr double kItemsOfLanePattern = 8;
+constexpr double kItemsOfFormula = 8;
 
 /// A Run holds two loops. Those outside them, and those that the address is irregular in, are gone through.
 uint32_t enumeratedLoops(const Address& address, const Visit& visit) {
@@ -21,10 +23,25 @@ bool lanesMove(const Address& address) {
   return std::ranges::any_of(address.ofLane, [](const auto& term) { return term.uses >> kFirstLoop != 0; });
 }
 
+/// The product of the counts of the visit's outermost loops.
+double iterationsOf(const Visit& visit, uint32_t loops) {
+  double iterations = 1;
+  for (uint32_t depth = 0; depth < loops; ++depth) iterations *= visit.loops[depth].count;
+  return iterations;
+}
+
+/// Whether a formula takes less room than the visit's runs, and one run can count its executions.
+bool suitsFormula(const Address& address, const Visit& visit) {
+  const double items =
+      iterationsOf(visit, enumeratedLoops(address, visit)) * (lanesMove(address) ? kItemsOfLanePattern : 1);
+  return items > kItemsOfFormula && iterationsOf(visit, visit.depth) <= UINT32_MAX;
+}
+
 class ChunkMaker {
  public:
-  explicit ChunkMaker(const Kernel& kernel)
-      : kernel_(kernel), walk_(kernel), extents_(kernel.addresses.size()) {}
+  /// With `formulas`, irregular loops go there, and are not stored.
+  explicit ChunkMaker(const Kernel& kernel, std::vector<AddressFormula>* formulas = nullptr)
+      : kernel_(kernel), formulas_(formulas), walk_(kernel), extents_(kernel.addresses.size()) {}
 
   MadeChunk make(uint64_t firstBlock, uint32_t blocks) && {
     chunk_ = {.firstBlock = firstBlock, .blocks = blocks};
@@ -34,6 +51,7 @@ class ChunkMaker {
     }
     checkExtents(kernel_, extents_);
     patterns_.copyTo(chunk_);
+    addFormulaPatterns();
     return {std::move(chunk_), std::move(extents_)};
   }
 
@@ -70,9 +88,34 @@ class ChunkMaker {
     for (uint32_t instruction = instructions.begin; instruction < instructions.end; ++instruction) {
       walk_.values()[kCopy] = instruction - instructions.begin;
       if (copiesDiffer) lanes_.mask = 0;
-      firstRun_ = endOf(chunk_.runs);
-      for (const Visit& visit : visits) enumerate(address, visit, 0, 0);
-      chunk_.series.push_back({siteOf(instruction, Operand::Address), {firstRun_, endOf(chunk_.runs)}});
+      const uint32_t firstOfSeries = firstRun_ = endOf(chunk_.runs);
+      for (const Visit& visit : visits) {
+        if (formulas_ != nullptr && suitsFormula(address, visit)) {
+          addFormula(address, visit);
+        } else {
+          enumerate(address, visit, 0, 0);
+        }
+      }
+      chunk_.series.push_back({siteOf(instruction, Operand::Address), {firstOfSeries, endOf(chunk_.runs)}});
+    }
+  }
+
+  void addFormula(const Address& address, const Visit& visit) {
+    if (!lanesMove_ && lanes_.mask != visit.mask) placeLanes(address, visit.mask);
+    formulas_->push_back({visit, walk_.values(), lanesMove_ ? 0 : lanes_.pattern, lanes_.places});
+    runOfFormula_.push_back(endOf(chunk_.runs));
+    chunk_.runs.push_back({.stride = 1, .count = static_cast<uint32_t>(iterationsOf(visit, visit.depth))});
+    firstRun_ = endOf(chunk_.runs);
+  }
+
+  /// They follow the stored patterns, whose number is known only at the end.
+  void addFormulaPatterns() {
+    for (uint32_t number = 0; number < runOfFormula_.size(); ++number) {
+      const Visit& visit = (*formulas_)[number].visit;
+      const Address& address = kernel_.addresses[visit.statement->address];
+      chunk_.runs[runOfFormula_[number]].pattern = endOf(chunk_.patterns);
+      chunk_.patterns.push_back(
+          {visit.mask, kFormulaBit | number, static_cast<uint16_t>(address.bytes), address.space});
     }
   }
 
@@ -90,7 +133,7 @@ class ChunkMaker {
     if (lanesMove_ || lanes_.mask != visit.mask) placeLanes(address, visit.mask);
     const Expression& index = address.index;
     int64_t start = index.add(offset, address.sum(address.ofWarp, walk_.values()));
-    Extent extent = lanes_.extent;
+    Extent extent = lanes_.places.extent;
     Run run{.pattern = lanes_.pattern};
     for (; depth < visit.depth; ++depth) {
       const auto [first, count] = visit.loops[depth];
@@ -101,7 +144,7 @@ class ChunkMaker {
       run.outerStride = std::exchange(run.stride, static_cast<uint64_t>(address.strides[depth]));
     }
     extents_[visit.statement->address].cover(address.shifted(extent, start));
-    run.base = address.base + static_cast<uint64_t>(start + lanes_.first);
+    run.base = address.base + static_cast<uint64_t>(start + lanes_.places.first);
     if (endOf(chunk_.runs) == firstRun_ || !extend(chunk_.runs.back(), run)) chunk_.runs.push_back(run);
   }
 
@@ -117,28 +160,24 @@ class ChunkMaker {
 
   void placeLanes(const Address& address, uint32_t mask) {
     const ActiveLanes& lanes = walk_.lanes(mask);
-    const size_t count = lanes.count;
     LaneValues offsets;
-    lanes_.extent = address.placeLanes(walk_.values(), lanes, offsets);
-    lanes_.first = offsets[0];
-    for (size_t i = 0; i < count; ++i)
-      offsets[i] =
-          static_cast<int64_t>(static_cast<uint64_t>(offsets[i]) - static_cast<uint64_t>(lanes_.first));
+    lanes_.places = address.placeLanes(walk_.values(), lanes, offsets);
     lanes_.mask = mask;
     lanes_.pattern = patterns_.intern(
         {.mask = mask, .bytes = static_cast<uint16_t>(address.bytes), .space = address.space},
-        {offsets.data(), count}, lanes_.pattern);
+        {offsets.data(), lanes.count}, lanes_.pattern);
   }
 
   /// The latest placing of the lanes.
   struct Lanes {
     uint32_t mask = 0;
     uint32_t pattern = 0;
-    int64_t first = 0;
-    Extent extent;
+    LanePlaces places;
   };
 
   const Kernel& kernel_;
+  std::vector<AddressFormula>* formulas_;
+  std::vector<uint32_t> runOfFormula_;
   WarpWalk walk_;
   Chunk chunk_;
   std::vector<Extent> extents_;
@@ -146,7 +185,7 @@ class ChunkMaker {
   std::vector<Visit> visits_;
   Lanes lanes_;
   bool lanesMove_ = false;
-  uint32_t firstRun_ = 0;
+  uint32_t firstRun_ = 0;  ///< The first that may still be extended.
 };
 
 }  // namespace
@@ -155,13 +194,23 @@ MadeChunk makeChunk(const Kernel& kernel, uint64_t firstBlock, uint32_t blocks) 
   return ChunkMaker(kernel).make(firstBlock, blocks);
 }
 
+ComputedChunk makeComputedChunk(const std::shared_ptr<const Kernel>& kernel, uint64_t firstBlock,
+                                uint32_t blocks) {
+  std::vector<AddressFormula> made;
+  Chunk chunk = ChunkMaker(*kernel, &made).make(firstBlock, blocks).chunk;
+  return {std::move(chunk),
+          [kernel, formulas = std::move(made)](uint32_t formula, Access access, LaneOffsets& offsets) {
+            return formulas[formula].compute(*kernel, access, offsets);
+          },
+          [=] { return makeChunk(*kernel, firstBlock, blocks).chunk; }};
+}
+
 double itemsOf(const Kernel& kernel, const WarpWalk& walk) {
   auto items = static_cast<double>(1 + walk.steps().size());
   for (const Visit& visit : walk.visits()) {
     const Address& address = kernel.addresses[visit.statement->address];
-    double runs = visit.statement->instructions.size();
-    for (uint32_t depth = 0; depth < enumeratedLoops(address, visit); ++depth)
-      runs *= visit.loops[depth].count;
+    const double runs =
+        visit.statement->instructions.size() * iterationsOf(visit, enumeratedLoops(address, visit));
     items += runs * (lanesMove(address) ? kItemsOfLanePattern : 1);
   }
   return items;

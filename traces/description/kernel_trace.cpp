@@ -13,6 +13,13 @@ constexpr double kChunkItems = 1 << 14;
 /// Warps that are walked before a replay starts. Counting these takes minutes, and replaying them hours.
 constexpr uint64_t kMaxWalkedWarps = uint64_t{1} << 32;
 
+/// A replay holds the chunks of all resident blocks. The largest GPUs have room for about this many warps.
+constexpr uint64_t kResidentWarps = 1 << 13;
+/// Up to about 160 MiB, their addresses are stored.
+constexpr double kMostResidentItems = 1 << 22;
+/// Where blocks are copies of one, storing is twice as fast as computing, and so is worth more memory.
+constexpr double kMostResidentCopiedBytes = 1 << 30;
+
 struct Census {
   double instructions = 0;
   double largestBlock = 0;  ///< In items.
@@ -43,22 +50,34 @@ Census takeCensus(const Kernel& kernel) {
   return census;
 }
 
+bool needsFormulas(const Kernel& kernel, const Census& census, const Chunk& oneBlock) {
+  const Shape& shape = kernel.shape;
+  const auto resident = static_cast<double>(
+      std::min(shape.grid.count(), divideUp<uint64_t>(kResidentWarps, shape.warpsPerBlock())));
+  if (!blocksAreAlike(kernel)) return census.largestBlock * resident > kMostResidentItems;
+  const size_t bytes = std::span(oneBlock.runs).size_bytes() + std::span(oneBlock.offsets).size_bytes();
+  return static_cast<double>(bytes) * resident > kMostResidentCopiedBytes;
+}
+
 }  // namespace
 
 Trace traceOf(const std::shared_ptr<const Kernel>& kernel) {
   const Census census = takeCensus(*kernel);
   const uint64_t blocks = kernel->shape.grid.count();
-  // Indices mostly grow with the block, so one that goes too far is found now, and not at the replay's end.
-  if (blocks > 1) makeChunk(*kernel, blocks - 1, 1);
+  // Indices mostly grow with the block, so making the last one finds at once an index that goes too far.
+  const bool computed = needsFormulas(*kernel, census, makeChunk(*kernel, blocks - 1, 1).chunk);
   const auto perChunk = static_cast<uint64_t>(std::max(1.0, kChunkItems / census.largestBlock));
-  const auto copier = blocksAreAlike(*kernel) ? std::make_shared<const BlockCopier>(*kernel) : nullptr;
+  const auto copier =
+      !computed && blocksAreAlike(*kernel) ? std::make_shared<const BlockCopier>(*kernel) : nullptr;
   return {.shape = kernel->shape,
           .program = kernel->program,
           .warpInstructions = static_cast<uint64_t>(census.instructions),
           .chunkCount = divideUp(blocks, perChunk),
-          .readChunk = [=](size_t index) {
+          .readChunk = [=](size_t index) -> std::shared_ptr<const Chunk> {
             const uint64_t first = index * perChunk;
             const auto count = static_cast<uint32_t>(std::min(perChunk, blocks - first));
+            if (computed)
+              return std::make_shared<const ComputedChunk>(makeComputedChunk(kernel, first, count));
             return std::make_shared<const Chunk>(copier ? copier->make(first, count)
                                                         : makeChunk(*kernel, first, count).chunk);
           }};

@@ -20,6 +20,22 @@ bool isTrue(int64_t value) { return value != 0; }
 
 }  // namespace
 
+void describeLanes(const Dim3& block, const Values& values, uint32_t mask, ActiveLanes& lanes) {
+  auto& variables = lanes.variables;
+  lanes.count = 0;
+  forEachBit(mask, [&](uint32_t lane) {
+    const uint32_t i = lanes.count++;
+    const uint32_t thread = static_cast<uint32_t>(values[kWarp]) * kWarpSize + lane;
+    variables[kLane][i] = lane;
+    variables[kThread][i] = variables[kThreadX][i] = thread;
+    variables[kThreadY][i] = variables[kThreadZ][i] = 0;
+    if (block.y == 1 && block.z == 1) return;
+    variables[kThreadX][i] = thread % block.x;
+    variables[kThreadY][i] = thread / block.x % block.y;
+    variables[kThreadZ][i] = thread / block.x / block.y;
+  });
+}
+
 void WarpWalk::enterBlock(uint64_t position) {
   const Dim3& grid = kernel_.shape.grid;
   const Dim3 block = blockAt(position, kernel_.shape);
@@ -30,20 +46,7 @@ void WarpWalk::enterBlock(uint64_t position) {
 }
 
 const ActiveLanes& WarpWalk::lanes(uint32_t mask) {
-  if (std::exchange(lanesMask_, mask) == mask) return lanes_;
-  const Dim3& block = kernel_.shape.block;
-  auto& variables = lanes_.variables;
-  lanes_.count = 0;
-  forEachBit(mask, [&](uint32_t lane) {
-    const uint32_t i = lanes_.count++;
-    const uint32_t thread = static_cast<uint32_t>(values_[kWarp]) * kWarpSize + lane;
-    variables[kLane][i] = lane;
-    variables[kThread][i] = variables[kThreadX][i] = thread;
-    if (block.y == 1 && block.z == 1) return;
-    variables[kThreadX][i] = thread % block.x;
-    variables[kThreadY][i] = thread / block.x % block.y;
-    variables[kThreadZ][i] = thread / block.x / block.y;
-  });
+  if (std::exchange(lanesMask_, mask) != mask) describeLanes(kernel_.shape.block, values_, mask, lanes_);
   return lanes_;
 }
 

@@ -24,6 +24,9 @@ struct Visit {
   std::array<Iterations, Step::kMaxLoopDepth> loops;
 };
 
+/// Sets the variables of the lanes in `mask`, of the warp that `values` names.
+void describeLanes(const Dim3& block, const Values& values, uint32_t mask, ActiveLanes& lanes);
+
 class WarpWalk {
  public:
   /// Steps, runs and lane offsets of one block. It keeps a block within a trace file's limit.
