@@ -13,6 +13,7 @@
 #include <warpsim/cli/views/explain/explain_report.hpp>
 #include <warpsim/cli/views/explain/pictures.hpp>
 #include <warpsim/cli/views/kernel_json.hpp>
+#include <warpsim/validation/caveats.hpp>
 #include <warpsim/validation/explain/explain.hpp>
 
 namespace warpsim::cli {
@@ -30,7 +31,7 @@ void addTo(ExplainReport& report, Json input, const std::vector<std::string>& no
 
 void addTraces(ExplainReport& report, const Arguments& arguments, const std::string& path,
                Recordings& recordings) {
-  const validation::Input input = inputOf(arguments, path);
+  validation::Input input = inputOf(arguments, path);
   validation::ReplayOptions options = replayOptionsOf(arguments);
   const size_t launches = input.launches.size();
   if (arguments.operands.size() == 1 && launches <= validation::kMostDetailed) {
@@ -39,7 +40,10 @@ void addTraces(ExplainReport& report, const Arguments& arguments, const std::str
   }
   ProgressBar bar("replaying");
   options.progress = [&](double share) { bar.show(share); };
-  addTo(report, inputJson(input), input.notes, explainTraces(input, scenarioOf(arguments, input), options));
+  const validation::Scenario scenario = scenarioOf(arguments, input);
+  std::ranges::move(unlikeCountersCaveats(input, scenario, validation::L2Start::Cold),
+                    std::back_inserter(input.notes));
+  addTo(report, inputJson(input), input.notes, explainTraces(input, scenario, options));
 }
 
 void addProfile(ExplainReport& report, const Arguments& arguments, const Profile& profile) {

@@ -101,3 +101,22 @@ TEST_CASE_METHOD(AdviceSandbox, "a launch's marks reach the table, the text, the
   const std::string page = read("k.html");
   CHECK(page.find(note.substr(0, 20)) < page.find("From all slots"));
 }
+
+TEST_CASE_METHOD(AdviceSandbox, "explain names what binds a launch as run does") {
+  const json streaming = kernelsOf("explain $REPO/validation/corpus/bandwidth --launch 6").at(0);
+  CHECK(streaming.at("bound_by") == "dram");
+  CHECK(streaming.at("verdict").at("occupancy_matters") == "no");
+  write("k.yaml", wavesKernel("[2, 33, 320]", "64"));
+  const json explained = kernelsOf("explain k.yaml");
+  const json run = kernelsOf("run k.yaml");
+  for (size_t i = 0; i < 3; ++i) CHECK(explained.at(i).at("bound_by") == run.at(i).at("bound_by"));
+}
+
+TEST_CASE_METHOD(AdviceSandbox, "times on a GPU that was never checked are marked, and an H100's are not") {
+  write("k.yaml", "{grid: 8, block: 32, body: [fp32: 4]}");
+  CHECK_THAT(textOf("k.yaml --gpu t4 --html k.html"),
+             containsText("Caution: Times on t4 were never checked"));
+  CHECK_THAT(read("k.html"), containsText("never checked"));
+  CHECK(kernelsOf("explain k.yaml --gpu t4").at(0).at("findings").at(0).at("id") == "unchecked_gpu");
+  CHECK_THAT(textOf("k.yaml --gpu h100"), containsText("Launch 0") && !containsText("never checked"));
+}

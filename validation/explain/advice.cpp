@@ -27,8 +27,9 @@ class Adviser {
         shape_(facts.shape),
         threads_(static_cast<uint32_t>(shape_.block.count())),
         // A matrix product needs no more warps on an SM, but can still lose to idle SMs and partial waves.
-        mayGain_(!isMostlyOverhead(facts) && !facts.isSaturated() && !(facts.achievedPct > 100) &&
-                 (verdict.matters != Matters::No || isBuiltForFewBlocks(facts))) {}
+        mayGain_(!isMostlyOverhead(facts) && !(facts.achievedPct > 100) &&
+                 (verdict.matters != Matters::No ||
+                  (!facts.hasTrace() && !facts.isSaturated() && isBuiltForFewBlocks(facts)))) {}
 
   std::vector<Advice> forAuthor() {
     onResources();
@@ -127,10 +128,11 @@ class Adviser {
 
   /// Spreading the same threads over idle SMs helps only where the SMs that they share now are busy.
   bool crowdsFewSms() const {
-    if (!leavesSmsIdle(facts_) || !facts_.busiest || threads_ < 4 * kWarpSize || isBrief(facts_))
-      return false;
+    if (!leavesSmsIdle(facts_) || threads_ < 4 * kWarpSize || isBrief(facts_)) return false;
     const double spread = facts_.gpu->chip.sms / facts_.busySms();
-    return spread >= 2 && facts_.busiest->pct * spread >= kLatencyBoundPct;
+    if (spread < 2) return false;
+    if (facts_.hasTrace()) return isBoundWithinSms(facts_);
+    return facts_.busiest && facts_.busiest->pct * spread >= kLatencyBoundPct;
   }
 
   /// The same threads, and the same shared memory for each, in blocks of another size.
@@ -200,7 +202,7 @@ class Adviser {
   /// A direction, which no replay will correct: so it is left out where no change could save time.
   void suggest(Advice advice) {
     if (!mayGain_) return;
-    if (!facts_.knowsAllUnits) {
+    if (!facts_.hasTrace() && !facts_.knowsAllUnits) {
       advice.caveat += advice.caveat.empty() ? "" : ", and ";
       advice.caveat += "if memory and arithmetic have room to spare";
     }

@@ -94,7 +94,7 @@ std::string causeText(const Facts& facts, CauseId id) {
     case CauseId::Unexplained:
       break;
   }
-  return facts.pointsAreFitted ? "measured minus fitted" : "measured minus modelled";
+  return facts.hasTrace() ? "measured minus modelled" : "measured minus fitted";
 }
 
 }  // namespace warpsim::validation

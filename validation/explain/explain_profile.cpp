@@ -62,8 +62,7 @@ class ProfileExplainer {
                .measured = &launch,
                .gpu = device.gpu.get(),
                .smsAreGuessed = device.smsAreGuessed,
-               .typed = typed,
-               .pointsAreFitted = true} {
+               .typed = typed} {
     explanation.name = launch.name.empty() ? "(unnamed kernel)" : launch.name;
     explanation.weight = launch.calls;
     explanation.gpu = device.gpu;

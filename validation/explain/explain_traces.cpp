@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <memory>
 #include <utility>
@@ -21,21 +20,6 @@ namespace {
 /// Of the active cycles, the share with blocks above the ceiling from which early release is worth a replay.
 constexpr double kCrowdedShare = 0.01;
 constexpr double kLargeTimeError = 0.2;
-
-UnitLoad busiestUnit(const sim::Result& result, const arch::Gpu& gpu) {
-  const sim::Utilisation& use = result.utilisation;
-  const std::array<UnitLoad, 6> loads = {{{"DRAM bandwidth", use.dram},
-                                          {"L2 throughput", use.l2},
-                                          {"tensor core throughput", use.tensor},
-                                          {"an arithmetic pipe's throughput", use.arithmetic},
-                                          {"the load/store unit's throughput", use.loadStore},
-                                          {"the schedulers' issue slots", use.issue}}};
-  UnitLoad busiest = std::ranges::max(loads, {}, &UnitLoad::pct);
-  // Of the elapsed cycles, as profilers give it.
-  busiest.pct *= 100 * (1 - gpu.timing.dispatch.kernelOverhead /
-                                std::max(1.0, static_cast<double>(result.elapsedCycles)));
-  return busiest;
-}
 
 class TraceExplainer {
  public:
@@ -88,8 +72,7 @@ class TraceExplainer {
     facts_.durationNs = simulated_.durationNs;
     facts_.smEfficiencyPct = simulated_.smEfficiencyPct;
     facts_.warpCycles = static_cast<double>(sums.resident) / (facts_.blocks() * trace_.shape.warpsPerBlock());
-    facts_.busiest = busiestUnit(result_, gpu_);
-    facts_.knowsAllUnits = true;
+    facts_.binding = bindingOf(gpu_, trace_.shape, result_);
   }
 
   /// Starts the sum at the theoretical figure that a profiler prints, and ends it at the measured one.
@@ -122,7 +105,6 @@ Explanation headingOf(const InputLaunch& launch, const Input& input, std::shared
                           .weight = launch.weight,
                           .gpu = std::move(gpu)};
   explanation.hash = launch.hash;
-  explanation.approximate = !launch.info.approximations.empty();
   if (launch.measured) explanation.measured = measuredFigures(*launch.measured);
   return explanation;
 }
@@ -163,10 +145,13 @@ void allowReplays(Explanation& explanation, const std::function<traces::Trace()>
 void addOutcomes(std::vector<Explanation>& explanations, std::vector<ReplayedLaunch> replayed,
                  const Input& input, const Scenario& scenario) {
   const std::optional<arch::Gpu> recorded = scenario.asMeasured ? std::nullopt : recordedGpu(input);
+  const std::optional<std::string> unchecked = evidenceCaveat(scenario);
   for (size_t i = 0; i < explanations.size(); ++i) {
     explanations[i].shape = replayed[i].shape;
     explanations[i].failure = std::move(replayed[i].failure);
     explanations[i].notes = std::move(replayed[i].notes);
+    explanations[i].approximate = !explanations[i].notes.empty();
+    if (unchecked) explanations[i].findings.push_back({"unchecked_gpu", Severity::Caution, *unchecked});
     for (std::string& caveat : whatIfCaveats(recorded, input.launches[i].info.shape, scenario)) {
       explanations[i].findings.push_back({"what_if", Severity::Caution, std::move(caveat)});
     }

@@ -165,7 +165,7 @@ struct Explanation {
   std::optional<uint64_t> hash;      ///< Of its trace.
   std::optional<Figures> simulated;  ///< Only from a trace: a fitted figure is no prediction.
   std::optional<Figures> measured;
-  bool approximate = false;  ///< Its trace is not exact; the notes say why.
+  bool approximate = false;  ///< Its trace or its replay is not exact; the notes say why.
 
   Verdict verdict;
   std::vector<BlockLimit> limits;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <tuple>
 
 #include <warpsim/traces/demangle.hpp>
 #include <warpsim/traces/opcodes.hpp>
@@ -51,26 +52,40 @@ Value countedAchievedPct(const Facts& facts) {
   return warps && facts.gpu ? Value(100 * *warps / facts.gpu->sm.maxWarps) : std::nullopt;
 }
 
+/// Nsight Compute's compute and memory throughput are each that of their busiest part. The load/store unit is
+/// a part of both, and L1's and the schedulers' figures are shares of the active cycles.
+std::string_view partThatSets(const Facts& facts, metric::Key whole) {
+  constexpr double kRounding = 1.5;
+  if (printed(facts.metric(metric::kComputePct)) == printed(facts.metric(metric::kMemoryPct)))
+    return "load_store";
+  const bool isMemory = whole == metric::kMemoryPct;
+  const Value part = facts.metric(isMemory ? metric::kL1Pct : metric::kIssuePct);
+  if (!part || !facts.smEfficiencyPct) return "";
+  if (*part * *facts.smEfficiencyPct / 100 >= *facts.metric(whole) - kRounding)
+    return isMemory ? "load_store" : "issue";
+  return !isMemory && facts.metric(metric::kTensorPct) ? "arithmetic" : "";
+}
+
 void takeUnitLoads(Facts& facts) {
   // A whole comes after its parts, so that the part is named where the two are equal.
-  constexpr std::array<std::pair<metric::Key, std::string_view>, 6> kUnits = {{
-      {metric::kDramPct, "DRAM bandwidth"},
-      {metric::kL2Pct, "L2 throughput"},
-      {metric::kTensorPct, "tensor core throughput"},
-      {metric::kComputePct, "compute throughput"},
-      {metric::kMemoryPct, "memory throughput"},
-      {metric::kIssuePct, "the schedulers' issue slots"},
+  constexpr std::array<std::tuple<metric::Key, std::string_view, std::string_view>, 6> kUnits = {{
+      {metric::kDramPct, "DRAM bandwidth", "dram"},
+      {metric::kL2Pct, "L2 throughput", "l2"},
+      {metric::kTensorPct, "tensor core throughput", "tensor"},
+      {metric::kComputePct, "compute throughput", ""},
+      {metric::kMemoryPct, "memory throughput", ""},
+      {metric::kIssuePct, "the schedulers' issue slots", "issue"},
   }};
   const bool whole = (facts.metric(metric::kComputePct) && facts.metric(metric::kMemoryPct)) ||
                      (facts.metric(metric::kIssuePct) && facts.metric(metric::kDramPct));
-  if (whole) facts.busiest.reset();
-  facts.knowsAllUnits |= whole;
-  for (const auto& [key, unit] : kUnits) {
+  facts.knowsAllUnits = whole;
+  for (const auto& [key, unit, id] : kUnits) {
     // Issue slots are a share of active cycles, and stand in only where there is no share of the elapsed
     // ones.
     if (key == metric::kIssuePct && facts.metric(metric::kComputePct)) continue;
     const Value pct = printed(facts.metric(key));
-    if (pct && (!facts.busiest || *pct > facts.busiest->pct)) facts.busiest = {unit, *pct};
+    if (pct && (!facts.busiest || *pct > facts.busiest->pct))
+      facts.busiest = {unit, *pct, id.empty() ? partThatSets(facts, key) : id};
   }
 }
 
@@ -125,6 +140,11 @@ bool isBuiltForFewBlocks(const Facts& facts) {
 bool isMostlyOverhead(const Facts& facts) {
   return facts.hasCeiling && facts.durationNs && facts.spanCycles() &&
          *facts.spanCycles() < *facts.elapsedCycles / 2;
+}
+
+bool isBoundWithinSms(const Facts& facts) {
+  constexpr std::array<std::string_view, 4> kUnitsOfAnSm = {"issue", "load_store", "tensor", "arithmetic"};
+  return facts.binding && std::ranges::count(kUnitsOfAnSm, facts.binding->id) != 0;
 }
 
 bool isBrief(const Facts& facts) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <warpsim/arch/allocation.hpp>
+#include <warpsim/validation/binding.hpp>
 #include <warpsim/validation/explain/causes.hpp>
 #include <warpsim/validation/explain/libraries.hpp>
 #include <warpsim/validation/profiles/measured.hpp>
@@ -34,6 +35,7 @@ inline constexpr std::array<metric::Key, arch::kLimitNames.size()> kPrintedLimit
 struct UnitLoad {
   std::string_view unit;  ///< Reads on from "80% of": "DRAM bandwidth".
   double pct = 0;
+  std::string_view id;  ///< As Binding has it; empty where the counters do not tell which of several it is.
 };
 
 /// The indices that decide how much work a warp does.
@@ -62,8 +64,9 @@ struct Facts {
   std::optional<double> durationNs;
   std::optional<double> smEfficiencyPct;
   std::optional<double> blocksResident;  ///< On an active SM, as a mean.
-  std::optional<UnitLoad> busiest;
-  bool knowsAllUnits = false;  ///< `busiest` is of memory and arithmetic both.
+  std::optional<Binding> binding;        ///< Of the replay, where there is a trace.
+  std::optional<UnitLoad> busiest;       ///< By the counters.
+  bool knowsAllUnits = false;            ///< `busiest` is of memory and arithmetic both.
   bool multipliesMatrices = false;
   bool usesTensorCores = false;
   bool usesLocalMemory = false;  ///< As a kernel that spills does.
@@ -71,13 +74,12 @@ struct Facts {
   const Library* library = nullptr;  ///< Null for the user's own kernel.
 
   CausePoints points;
-  bool pointsAreFitted = false;
   std::optional<double> warpCycles;  ///< A warp's mean lifetime.
 
   std::optional<double> metric(std::string_view key) const {
     return measured ? measured->metric(key) : std::nullopt;
   }
-  bool hasTrace() const { return !pointsAreFitted; }
+  bool hasTrace() const { return binding.has_value(); }
   /// The achieved occupancy, if conclusions may rest on it.
   std::optional<double> knownAchievedPct() const { return achievedIsGuessed ? std::nullopt : achievedPct; }
   double blocks() const { return static_cast<double>(shape.grid.count()); }
@@ -102,6 +104,8 @@ struct Facts {
 bool isBuiltForFewBlocks(const Facts& facts);
 /// The fixed cost of a launch is more than half of its time.
 bool isMostlyOverhead(const Facts& facts);
+/// A unit of the SM binds the replay, so SMs without blocks would relieve it.
+bool isBoundWithinSms(const Facts& facts);
 /// The launch is only a few times as long as its fixed cost.
 bool isBrief(const Facts& facts);
 /// More than a fifth of the SMs are known to get no block.

@@ -50,7 +50,7 @@ void findCausePatterns(const Facts& facts, std::vector<Finding>& findings) {
         findings, "refill_waits",
         "this GPU frees an exited warp's slot at once, but starts new blocks only when a block ends nearby");
   }
-  if (facts.knownAchievedPct() >= kNearlyFullPct && facts.knowsAllUnits &&
+  if (!facts.hasTrace() && facts.knownAchievedPct() >= kNearlyFullPct && facts.knowsAllUnits &&
       facts.busiest->pct < kLatencyBoundPct && !isBrief(facts)) {
     add(findings, "occupancy_is_not_speed", Severity::Note,
         "The SMs are nearly full, yet no unit that was looked at is above {:.0f}%: warps wait.{}",

@@ -23,8 +23,7 @@ constexpr size_t kInputColumn = 9;
 /// Whether its figures come with a warning that the table has no room for.
 bool isMarked(const Explanation& explanation) {
   constexpr std::array<std::string_view, 3> kWarnings = {"model_error", "what_if", "guessed_sm_count"};
-  return (explanation.simulated && !explanation.notes.empty()) ||
-         std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
+  return explanation.approximate || std::ranges::any_of(explanation.findings, [&](const Finding& finding) {
            return std::ranges::count(kWarnings, finding.id) != 0;
          });
 }

@@ -55,6 +55,8 @@ TEST_CASE("a library's kernel is told by its name, and a user's kernel that take
       {"void scale<cutlass::half_t>(at::PackedTensorAccessor32<float, 2>, thrust::complex<float>*)", ""},
       {"block_all_reduce_sum(float*)", ""},
       {"warpAllReduce", ""},
+      {"pascal_triangle", ""},
+      {"matmul_kernel_ref(float*)", ""},
       {"sgemm_128x128_sm90(float*)", ""},
       {"flash_attention_forward(float*)", ""},
       {"", ""},
@@ -198,4 +200,24 @@ TEST_CASE("two bare figures say where the loss is not, and which causes remain")
   CHECK(below.undecided->causes.size() == 4);
   CHECK(bare(12.5, 7, 1).undecided->causes == std::vector{CauseId::WarpImbalance, CauseId::Turnover});
   CHECK(findingsOf(bare(50, 48, 4)) == " at_the_ceiling ");
+}
+
+TEST_CASE("a profile is bound by the unit that its counters show saturated, if they name one") {
+  const auto boundBy = [](const Metrics& metrics) {
+    return explained(launchOn("h100", 9000, 256, metrics)).verdict.boundBy;
+  };
+  CHECK(boundBy({{kMemoryPct, 91}, {kDramPct, 91}}) == "dram");
+  CHECK(boundBy({{kMemoryPct, 88}, {kL2Pct, 88}, {kDramPct, 30}}) == "l2");
+  CHECK(boundBy({{kMemoryPct, 96}, {kComputePct, 96}}) == "load_store");
+  CHECK(boundBy({{kComputePct, 90}, {kIssuePct, 90.3}}) == "issue");
+  CHECK(boundBy({{kComputePct, 90}, {kTensorPct, 90}}) == "tensor");
+  CHECK(boundBy({{kComputePct, 90}, {kTensorPct, 0}, {kIssuePct, 30}}) == "arithmetic");
+  CHECK(boundBy({{kComputePct, 90}}).empty());
+  CHECK(boundBy({{kDramPct, 50}}).empty());
+}
+
+TEST_CASE("SMs that are full while active, and idle for long, are not said to have no room") {
+  const Metrics idling = {{kAchievedPct, 90}, {kActiveCycles, 550'000}};
+  CHECK(explained(launchOn("h100", 1057, 256, idling)).verdict.matters == Matters::Yes);
+  CHECK(explained(launchOn("h100", 1056, 256, {{kAchievedPct, 90}})).verdict.matters == Matters::No);
 }
