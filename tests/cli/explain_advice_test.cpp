@@ -69,6 +69,9 @@ TEST_CASE_METHOD(AdviceSandbox, "figures can be typed in place of a file") {
   CHECK(whole.at("causes").at(0).at("id") == "small_grid");
   CHECK(whole.at("measured").at("duration_ns") == 5e5);
   CHECK(whole.at("verdict").at("occupancy_matters") == "yes");
+  CHECK_THAT(textOf("--gpu h100 --grid 99 --block 256 --theoretical 33"),
+             containsText("cannot give a theoretical 33.0%"));
+  CHECK_THAT(textOf("--gpu h100 --block 4096 --regs 32"), containsText("cannot run on h100"));
   CHECK(kernelsOf("explain --achieved 525").at(0).at("findings").at(0).at("id") == "summed_ratios");
 }
 

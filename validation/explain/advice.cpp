@@ -13,6 +13,8 @@ namespace warpsim::validation {
 namespace {
 
 constexpr double kWorthAdvicePoints = 5;
+/// Warps and blocks of equal work also end at different times, and lose up to this share of the ceiling.
+constexpr double kUnevenShare = 0.25;
 constexpr uint32_t kUsualBlockThreads = 256;
 constexpr uint32_t kSeveralWaves = 4;
 /// A grid that exceeds whole waves by no more than this share is replayed without its last blocks.
@@ -60,7 +62,10 @@ class Adviser {
   bool loses(CauseId cause) const {
     return !facts_.smsAreGuessed && -facts_.points[cause] >= kWorthAdvicePoints;
   }
-  bool losesMostTo(CauseId cause) const { return loses(cause) && facts_.points.largest() == cause; }
+  bool showsUnevenWork(CauseId cause) const {
+    return loses(cause) && facts_.points.largest() == cause &&
+           -facts_.points[cause] >= kUnevenShare * *facts_.theoreticalPct;
+  }
   bool losesToLaunchRate() const { return loses(CauseId::LaunchRate) && isBoundByLaunchRate(facts_); }
   bool losesToPartialWave() const { return loses(CauseId::Tail) && hasPartialWave(facts_); }
   bool hasShortBlocks() const { return loses(CauseId::Turnover) || losesToLaunchRate(); }
@@ -121,7 +126,7 @@ class Adviser {
               facts_.fromTriton ? "use smaller tiles and fewer num_warps, to reach more SMs"
                                 : "deal the same threads to smaller blocks, to reach more SMs",
               "if a block's threads need not work together");
-    } else if (losesMostTo(CauseId::WarpImbalance)) {
+    } else if (showsUnevenWork(CauseId::WarpImbalance)) {
       suggest("even_work", "even out the work of a block's warps, or use smaller blocks");
     }
   }
@@ -163,7 +168,7 @@ class Adviser {
                 "if a thread's work can be divided, which the input does not show");
     } else if (losesToPartialWave()) {
       onPartialWave();
-    } else if (losesMostTo(CauseId::Tail)) {
+    } else if (showsUnevenWork(CauseId::Tail)) {
       suggest("even_work", "even out the blocks' work, or start the longest first");
     }
   }

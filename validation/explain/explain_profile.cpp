@@ -12,6 +12,7 @@
 #include <warpsim/base/parallel.hpp>
 #include <warpsim/base/quantities.hpp>
 #include <warpsim/validation/explain/explain.hpp>
+#include <warpsim/validation/explain/findings.hpp>
 #include <warpsim/validation/explain/hot_spots.hpp>
 #include <warpsim/validation/explain/inference.hpp>
 #include <warpsim/validation/explain/judgement.hpp>
@@ -97,17 +98,28 @@ class ProfileExplainer {
       const bool byFormula = isPrintedByFormula();
       setCeiling(facts_, *explanation_.shape, byFormula ? std::nullopt : printed);
       if (byFormula) formulaPoints_ = *facts_.theoreticalPct - *launch_.metric(metric::kTheoreticalPct);
-      if (!facts_.hasCeiling) {
-        explanation_.missing.push_back(
-            fmt::format("this launch cannot run on {}: {}. --gpu names another GPU", facts_.gpu->name,
-                        facts_.occupancy.refusal));
-      }
+      if (!facts_.hasCeiling) refuse(facts_.occupancy.refusal);
+      if (facts_.hasCeiling && !byFormula) checkGivenCeiling();
     }
     if (!facts_.theoreticalPct && !explanation_.shape) calculateCeiling();
     takeCounters(facts_);
     recogniseKernel(facts_, nullptr);
     explanation_.measured = measuredFigures(launch_);
     explanation_.measured->achievedOccupancyPct = facts_.achievedPct;
+  }
+
+  void refuse(const std::string& refusal) {
+    explanation_.missing.push_back(
+        fmt::format("this launch cannot run on {}: {}. --gpu names another GPU", facts_.gpu->name, refusal));
+  }
+
+  void checkGivenCeiling() {
+    const std::optional<double> given = launch_.metric(metric::kTheoreticalPct);
+    if (!given || std::abs(*given - *facts_.theoreticalPct) <= 1) return;
+    add(explanation_.findings, "limits_disagree", Severity::Caution,
+        "Blocks of this size cannot give a theoretical {:.1f}% on {}; {:.1f}% was used. Check the GPU and "
+        "the block size.",
+        *given, facts_.gpu->name, *facts_.theoreticalPct);
   }
 
   /// 0 unless the file has the limits that any GPU has.
@@ -125,7 +137,7 @@ class ProfileExplainer {
     MeasuredLaunch oneBlock = launch_;
     oneBlock.grid = Dim3();
     const arch::Occupancy occupancy = arch::calculateOccupancy(*facts_.gpu, *shapeOf(oneBlock, facts_.gpu));
-    if (!occupancy.refusal.empty()) return;
+    if (!occupancy.refusal.empty()) return refuse(occupancy.refusal);
     facts_.theoreticalPct = occupancy.theoreticalPct;
     facts_.blocksPerSm = occupancy.capacity.blocksPerSm;
   }

@@ -59,9 +59,9 @@ Verdict onFixedCost(const Facts& facts, const std::string& bound) {
 Verdict onBusyUnit(const Binding& unit) {
   const bool saturated = unit.busyPct >= kSaturatedPct;
   return {saturated ? Matters::No : Matters::Unknown,
-          fmt::format("Occupancy {}: it is bound by {}, busy for {:.0f}% of the time in which blocks run.",
+          fmt::format("Occupancy {}: at a load of {:.0f}% while blocks run, it is bound by {}.",
                       saturated ? "does not limit this kernel" : "can matter only a little to this kernel",
-                      unit.text, *unit.busyPct)};
+                      *unit.busyPct, unit.text)};
 }
 
 /// Says what follows for occupancy from what binds the replay.
