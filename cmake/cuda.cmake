@@ -14,6 +14,24 @@ if(NOT WARPSIM_NVCC)
   return()
 endif()
 
+execute_process(COMMAND ${WARPSIM_NVCC} --version OUTPUT_VARIABLE banner)
+string(REGEX MATCH "release ([0-9.]+)" banner "${banner}")
+set(cuda_version ${CMAKE_MATCH_1})
+# Each nvcc refuses host compilers that are newer than itself, and those before 12.0 refuse C++20.
+execute_process(COMMAND ${WARPSIM_NVCC} -std=c++20 -E -x cu /dev/null
+                RESULT_VARIABLE refused ERROR_VARIABLE reason OUTPUT_QUIET)
+if(refused)
+  message(WARNING "This build cannot capture or calibrate, since ${WARPSIM_NVCC} fails on C++20. It must be of "
+                  "CUDA 12.0 or later, and support the host compiler, which NVCC_PREPEND_FLAGS=-ccbin=g++-12 "
+                  "would change. It says:\n${reason}")
+  set(WARPSIM_NVCC "")
+  return()
+endif()
+if(cuda_version VERSION_LESS 12.4)
+  message(STATUS "CUDA ${cuda_version}: this build cannot capture, which needs 12.4 or later")
+  return()
+endif()
+
 file(REAL_PATH ${WARPSIM_NVCC} nvcc)
 cmake_path(GET nvcc PARENT_PATH nvcc_folder)
 cmake_path(GET nvcc_folder PARENT_PATH WARPSIM_CUDA_ROOT)

@@ -1,12 +1,6 @@
 # Builds the program NAME in the build folder's root from the current folder's .cu files, with the nvcc options
 # that follow. It needs WARPSIM_NVCC.
 function(warpsim_cuda_program name)
-  execute_process(COMMAND ${WARPSIM_NVCC} --version OUTPUT_VARIABLE banner)
-  if(NOT banner MATCHES "release ([0-9.]+)" OR CMAKE_MATCH_1 VERSION_LESS 12.5)
-    message(STATUS "${name} needs CUDA 12.5 or later, and is left out")
-    return()
-  endif()
-
   set(nvcc ${WARPSIM_NVCC} -std=c++20 -O2 -DNDEBUG ${ARGN})
   file(GLOB sources CONFIGURE_DEPENDS *.cu)
   file(GLOB headers CONFIGURE_DEPENDS *.cuh)

@@ -1,6 +1,7 @@
 // Asynchronous copies, mbarriers, clusters and wgmma. Prints a checksum of each result.
 #include <cooperative_groups.h>
 #include <cudaTypedefs.h>
+#include <dlfcn.h>
 
 #include "checksum.cuh"
 
@@ -154,8 +155,7 @@ __global__ void groupProduct(unsigned* out, const unsigned* in, int steps) {
 
 /// 200 rows of 224 words, 1,024 bytes apart, in boxes of 16 x 32.
 CUtensorMap mapOf(unsigned* words) {
-  void* encode = nullptr;
-  cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault);
+  void* encode = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuTensorMapEncodeTiled");
   const cuuint64_t size[] = {224, 200}, strides[] = {1024};
   const cuuint32_t box[] = {32, 16}, steps[] = {1, 1};
   CUtensorMap map;

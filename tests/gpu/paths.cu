@@ -157,7 +157,7 @@ int main(int argc, char** argv) {
   namedBarriers<<<blocks, 192, 768>>>(out, in);
   data.report("namedBarriers");
   void* arguments[] = {&out, &in};
-  cudaLaunchCooperativeKernel(gridSync, 8, 64, arguments);
+  cudaLaunchCooperativeKernel(reinterpret_cast<void*>(gridSync), 8, 64, arguments);
   data.report("gridSync");
   size_t bytes = 0;
   void* scratch = nullptr;

@@ -90,7 +90,7 @@ Checksum runGridBarrier(int blocks, int evenSteps) {
   const Samples values(n), spare(n);
   float *from = values, *to = spare;
   void* arguments[] = {&from, &to, &evenSteps};
-  check(cudaLaunchCooperativeKernel(rotateGrid, blocks, kThreads, arguments));
+  check(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(rotateGrid), blocks, kThreads, arguments));
   return values.verify([&](size_t i) { return sample((i + evenSteps * kThreads) % n); });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include "workload.cuh"
 
@@ -52,8 +53,7 @@ __device__ inline void loadTile(void* to, const CUtensorMap& map, int x, int y, 
 template <class T>
 CUtensorMap tensorMap(const Buffer<T>& matrix, CUtensorMapDataType type, dim3 extent, dim3 tile,
                       CUtensorMapSwizzle swizzle) {
-  void* encode = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &encode, 12000, cudaEnableDefault));
+  void* encode = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuTensorMapEncodeTiled");
   const cuuint64_t sizes[] = {extent.x, extent.y}, rowBytes[] = {extent.x * sizeof(T)};
   const cuuint32_t box[] = {tile.x, tile.y}, steps[] = {1, 1};
   CUtensorMap map;

@@ -182,7 +182,8 @@ void probeContention(const Device& device) {
 /// The launch outlasts its warps by the additions that are still on their way.
 void countBacklog(const Device& device) {
   for (const uint32_t grid : {1u, 8u, device.sms()})
-    for (const auto& [lanes, additions] : {std::pair{1u, 32u}, {1, 128}, {1, 1024}, {32, 64}}) {
+    for (const auto& [lanes, additions] :
+         std::vector<std::pair<uint32_t, uint32_t>>{{1, 32}, {1, 128}, {1, 1024}, {32, 64}}) {
       launch(addToOneWord, {grid, lanes}, reinterpret_cast<float*>(device.zeros()), additions);
       Record("backlog")
           .number("grid", grid)

@@ -33,8 +33,14 @@ __device__ void claimResources(volatile int* data) {
   for (int i = 0; i < kRegisters - 8; ++i) data[i] = values[i];
 }
 
-template <int kRegisters, int kBarriers = 0>
-__global__ void __maxnreg__(kRegisters) live(Life life, Stamp* stamps, int4* sink) {
+/// The threads of this many registers each that fill an SM, in whole warps for each of its four schedulers.
+template <int kRegisters>
+constexpr int kFillingThreads = 65536 / kRegisters / 128 * 128;
+
+/// Its bounds hold it to `kRegisters`, as __maxnreg__ would from CUDA 12.4 on.
+template <int kRegisters, int kBarriers = 0, int kBlocks = (kFillingThreads<kRegisters> + 1023) / 1024>
+__global__ void __launch_bounds__(kFillingThreads<kRegisters> / kBlocks, kBlocks)
+    live(Life life, Stamp* stamps, int4* sink) {
   const uint32_t start = now();
   const uint32_t warp = threadIdx.x / 32;
   const uint32_t end =

@@ -2,6 +2,11 @@
 #include "probe.cuh"
 
 namespace warpsim::probes {
+
+// ptxas 12.0 and 12.4 do not finish compiling these long chains of wgmma; 12.8 does.
+#if CUDART_VERSION < 12080
+void probeGroupMma(const Device&) {}
+#else
 namespace {
 
 constexpr int kRounds = 16;
@@ -102,5 +107,6 @@ void measureShapes(const Device& device) {
 void probeGroupMma(const Device& device) {
   if (device.isHopper()) measureShapes<32, 64, 128, 256>(device);
 }
+#endif
 
 }  // namespace warpsim::probes

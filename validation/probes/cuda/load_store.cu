@@ -162,7 +162,8 @@ __global__ void __launch_bounds__(256) fillQueue(const char* zeros, uint32_t mas
 
 template <class Access>
 void measureQueue(const Device& device) {
-  for (const auto& [schedulers, mask] : {std::pair{1, 0x1u}, {1, 0x11}, {2, 0x3}, {4, 0xf}}) {
+  for (const auto& [schedulers, mask] :
+       std::vector<std::pair<int, uint32_t>>{{1, 0x1}, {1, 0x11}, {2, 0x3}, {4, 0xf}}) {
     launch(fillQueue<Access>, {1, 256, kSharedBytes}, device.zeros(), mask, device.results());
     std::vector<int> issued = device.read(__builtin_popcount(mask) * kQueued);
     const uint32_t first = issued[0];

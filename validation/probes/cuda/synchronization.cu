@@ -1,5 +1,6 @@
 // Barriers, fences and asynchronous copies.
 #include <cuda.h>
+#include <dlfcn.h>
 
 #include "probe.cuh"
 
@@ -174,8 +175,7 @@ __global__ void tensorLoad(const __grid_constant__ CUtensorMap map, uint32_t row
 }
 
 CUtensorMap mapMatrix(const Device& device, uint32_t tileRows) {
-  void* entry = nullptr;
-  check(cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &entry, 12000, cudaEnableDefault));
+  void* entry = dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuTensorMapEncodeTiled");
   const cuuint64_t size[] = {kMatrixRowBytes, 8192}, pitch[] = {kMatrixRowBytes};
   const cuuint32_t tile[] = {kTileRowBytes, tileRows}, steps[] = {1, 1};
   CUtensorMap map;
@@ -198,7 +198,8 @@ void measureTensorLoads(const Device& device) {
         .number("sharers", sharers);
     record.number("cycles", 1.0 * device.slowest(1) / (kRounds * kBody));
   };
-  for (const auto& [rows, tiles] : {std::pair{8u, 1u}, {128, 1}, {128, 4}, {256, 4}})
+  for (const auto& [rows, tiles] :
+       std::vector<std::pair<uint32_t, uint32_t>>{{8, 1}, {128, 1}, {128, 4}, {256, 4}})
     measure(1, rows, tiles, 1);
   for (const uint32_t sharers : {1u, 2u, 4u, 16u, device.sms()}) measure(device.sms(), 128, 4, sharers);
 }
