@@ -20,8 +20,7 @@ constexpr auto kMetrics = std::to_array<std::string_view>(
     {"sm__warps_active.sum", "sm__cycles_active.sum", "sm__cycles_elapsed.max", "sm__ctas_active.sum",
      "smsp__inst_executed.sum", "smsp__warps_issue_stalled_drain.sum", "smsp__warps_active.sum",
      "sm__warps_active.avg.pct_of_peak_sustained_active", "sm__maximum_warps_per_active_cycle_pct",
-     "dram__bytes_read.sum", "dram__bytes_write.sum", "gpu__time_duration.sum",
-     "sm__cycles_elapsed.avg.per_second", "lts__cycles_elapsed.avg.per_second",
+     kDurationAndDramMetrics, "sm__cycles_elapsed.avg.per_second", "lts__cycles_elapsed.avg.per_second",
      "dram__cycles_elapsed.avg.per_second", "launch__registers_per_thread", "profiler__replayer_passes"});
 
 constexpr auto kDroppedColumns =

@@ -13,6 +13,12 @@
 
 namespace warpsim::validation {
 
+/// For `ncu --metrics`, which expands it for the chip that a launch runs on: the GeForce RTX 50 series has
+/// dram__bytes_op_read where others have dram__bytes_read, and a Jetson has neither. The duration is part of
+/// it since an expression that matches nothing is an error.
+inline constexpr std::string_view kDurationAndDramMetrics =
+    R"(regex:^(gpu__time_duration|dram__bytes_(op_)?(read|write))\.sum$)";
+
 struct CounterOptions {
   std::string kernelPattern;
   bool withNccl = false;
