@@ -25,6 +25,8 @@ std::filesystem::path tracePathIn(const std::filesystem::path& folder, uint64_t 
   return folder / fmt::format("{:06}.wst", number);
 }
 
+std::string lineOf(const Json& entry) { return entry.dump(-1, ' ', false, Json::error_handler_t::replace); }
+
 Json toJson(const Dim3& size) { return {size.x, size.y, size.z}; }
 Dim3 toDim3(const Json& json) { return {json.at(0), json.at(1), json.at(2)}; }
 
@@ -72,13 +74,15 @@ class ManifestReader {
       Repeats& repeats = repeats_[numberAt(entry, "repeat")];
       ++repeats.count;
       if (entry.contains("number")) repeats.numbers.push_back(newNumberAt(entry, "number"));
+    } else if (entry.contains("note")) {
+      notes_.push_back(entry["note"]);
     } else {
       complete_ = entry.at("complete");
     }
   }
 
   Capture take() {
-    Capture capture{.complete = complete_};
+    Capture capture{.complete = complete_, .notes = std::move(notes_)};
     for (auto& [number, launch] : launches_) {
       Repeats& repeats = repeats_[number];
       std::ranges::sort(repeats.numbers);
@@ -108,6 +112,7 @@ class ManifestReader {
   std::set<uint64_t> numbers_;
   std::map<uint64_t, Launch> launches_;
   std::map<uint64_t, Repeats> repeats_;
+  std::vector<std::string> notes_;
   bool complete_ = false;
 };
 
@@ -164,7 +169,7 @@ void ManifestWriter::addLaunch(uint64_t number, const LaunchInfo& info, const st
              {"grid", toJson(info.shape.grid)},
              {"block", toJson(info.shape.block)}};
   if (!error.empty()) entry["error"] = error;
-  log_.append(entry.dump(-1, ' ', false, Json::error_handler_t::replace));
+  log_.append(lineOf(entry));
 }
 
 void ManifestWriter::addRepeat(uint64_t first, std::optional<uint64_t> repeat) {
@@ -173,10 +178,18 @@ void ManifestWriter::addRepeat(uint64_t first, std::optional<uint64_t> repeat) {
   log_.append(entry.dump());
 }
 
-void ManifestWriter::addCopy(const Launch& launch, const LaunchInfo& written) {
-  addLaunch(launch.number, written);
+void ManifestWriter::addCopy(const Launch& launch) {
+  addLaunch(launch.number, launch.info);
   for (uint64_t i = 0; i + 1 < launch.weight; ++i)
     addRepeat(launch.number, launch.repeatsAreNumbered() ? std::optional(launch.repeats[i]) : std::nullopt);
+}
+
+void ManifestWriter::addNote(const std::string& sentence) { log_.append(lineOf({{"note", sentence}})); }
+
+void ManifestWriter::finishCopyOf(const std::filesystem::path& source) {
+  const Capture original = isCaptureFolder(source) ? openCapture(source) : Capture{.complete = true};
+  for (const std::string& note : original.notes) addNote(note);
+  if (original.complete) finish();
 }
 
 void ManifestWriter::finish() { log_.append(Json{{"complete", true}}.dump()); }

@@ -20,6 +20,7 @@ struct Capture {
   std::vector<Launch> launches;
   std::optional<std::filesystem::path> counters;  ///< Nsight Compute's raw CSV.
   bool complete = false;                          ///< False if the capture was interrupted.
+  std::vector<std::string> notes;                 ///< What went wrong or was left out while it was made.
 };
 
 bool isCaptureFolder(const std::filesystem::path& folder);
@@ -37,9 +38,12 @@ class ManifestWriter {
   void addLaunch(uint64_t number, const LaunchInfo& info, const std::string& error = {});
   /// Launch `first` stands for one more, whose own number is `repeat` if that is known.
   void addRepeat(uint64_t first, std::optional<uint64_t> repeat = {});
-  /// Lists a launch of another input whose trace is written, with its number and its repeats.
-  void addCopy(const Launch& launch, const LaunchInfo& written);
+  /// Lists a launch of another input, once its trace is written, with its number and its repeats.
+  void addCopy(const Launch& launch);
+  void addNote(const std::string& sentence);
   void finish();
+  /// Ends a copy of the input `source`. That of a capture keeps its notes, and its mark of an interruption.
+  void finishCopyOf(const std::filesystem::path& source);
   /// Before any launch: leaves the folder empty, for another attempt.
   void discard();
 

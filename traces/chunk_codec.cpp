@@ -266,9 +266,13 @@ Chunk decodeChunk(std::string_view bytes, const ChunkBounds& bounds) {
   return Decoder(bytes, bounds).decode();
 }
 
+uint64_t countInstructions(const Chunk& chunk, const WarpTrace& warp) {
+  return pathInstructions(warp.steps.of(chunk.steps));
+}
+
 uint64_t countInstructions(const Chunk& chunk) {
   uint64_t total = 0;
-  for (const WarpTrace& warp : chunk.warps) total += pathInstructions(warp.steps.of(chunk.steps));
+  for (const WarpTrace& warp : chunk.warps) total += countInstructions(chunk, warp);
   return total;
 }
 

@@ -23,6 +23,7 @@ struct ChunkBounds {
 /// Checks every index and loop, so that a cursor needs no checks.
 Chunk decodeChunk(std::string_view bytes, const ChunkBounds& bounds);
 
+uint64_t countInstructions(const Chunk& chunk, const WarpTrace& warp);
 uint64_t countInstructions(const Chunk& chunk);
 
 }  // namespace warpsim::traces

@@ -105,6 +105,13 @@ void checkShape(const Shape& shape) {
   if (shape.grid.count() % shape.cluster.count() != 0) fail("the grid is no whole number of clusters");
 }
 
+std::string encodeInfo(const LaunchInfo& info) {
+  ByteWriter out;
+  writeInfo(out, info);
+  if (info.device) writeDevice(out, *info.device);
+  return out.take();
+}
+
 std::string encodeIndex(const FileIndex& index) {
   ByteWriter out;
   writeInfo(out, index.info);

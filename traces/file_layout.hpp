@@ -37,6 +37,8 @@ struct FileIndex {
   uint32_t programSize = 0;
 };
 
+/// For comparing launches: equal exactly if all that is known of them is.
+std::string encodeInfo(const LaunchInfo& info);
 std::string encodeIndex(const FileIndex& index);
 FileIndex decodeIndex(std::string_view bytes);
 

@@ -130,15 +130,33 @@ void chooseGpu(Input& input) {
                   others, input.launches.size(), input.gpu));
 }
 
+/// Says why the first launch that was asked for, but falls in a gap of the numbers, is absent. Else empty.
+std::string whyAbsent(const std::vector<traces::Launch>& launches, const Selection& selection) {
+  for (const uint64_t number : selection.launches()) {
+    if (std::ranges::binary_search(launches, number, {}, &traces::Launch::number)) continue;
+    const auto first = std::ranges::find_if(launches, [number](const traces::Launch& launch) {
+      return std::ranges::binary_search(launch.repeats, number);
+    });
+    if (first == launches.end()) return fmt::format("it does not hold launch {}", number);
+    return fmt::format("launch {} is a repeat of launch {}, which stands for it", number, first->number);
+  }
+  return {};
+}
+
 void select(const std::vector<traces::Launch>& launches, const Selection& selection, Input& input) {
   uint64_t numbers = 0;
   for (const traces::Launch& launch : launches) {
     input.hash = scramble(scramble(input.hash ^ launch.hash) ^ launch.weight);
-    numbers = std::max(numbers, launch.number + 1);
+    numbers = std::max(numbers, lastNumberOf(launch) + 1);
     if (selection.contains(launch.number, launch.info.name))
       input.launches.push_back({launch, launch.number});
   }
+  const std::string absence = whyAbsent(launches, selection);
+  if (input.launches.empty() && !absence.empty() && selection.launches().back() < numbers)
+    fail("{}: {}", input.path.string(), absence);
   selection.checkFound(input.path.string(), numbers, input.launches.size());
+  if (!absence.empty())
+    input.notes.push_back(fmt::format("Not all that were selected are in the capture: {}.", absence));
 }
 
 }  // namespace
@@ -160,6 +178,8 @@ Input openInput(const fs::path& path, const Selection& selection, const std::opt
   input.interrupted = !capture.complete;
   if (input.interrupted)
     input.notes.emplace_back("The capture was interrupted; these are the launches that it finished.");
+  for (const std::string& note : capture.notes)
+    input.notes.push_back(fmt::format("During the capture, {}.", note));
   select(capture.launches, selection, input);
   chooseGpu(input);
   unpackCarriedGpu(input);

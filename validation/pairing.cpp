@@ -158,7 +158,7 @@ class Pairer {
     uint64_t launches = 0, last = 0;
     for (const traces::Launch& launch : traced_) {
       launches += launch.weight;
-      last = std::max({last, launch.number, launch.repeats.empty() ? 0 : launch.repeats.back()});
+      last = std::max(last, lastNumberOf(launch));
     }
     return last >= launches;
   }

@@ -56,6 +56,10 @@ std::string noteOnRepeats(const InputLaunch& launch) {
 
 }  // namespace
 
+uint64_t lastNumberOf(const traces::Launch& launch) {
+  return launch.repeats.empty() ? launch.number : std::max(launch.number, launch.repeats.back());
+}
+
 std::vector<size_t> ownersOfUnnumberedRepeats(std::span<const traces::Launch> traced,
                                               std::span<const size_t> tracedIndexes,
                                               std::span<const MeasuredLaunch> measured,

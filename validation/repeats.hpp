@@ -9,6 +9,9 @@
 
 namespace warpsim::validation {
 
+/// The highest number among the launch and its repeats.
+uint64_t lastNumberOf(const traces::Launch& launch);
+
 /// Takes the indexes of the traced and of the measured launches of one name and shape, where the weights add
 /// up to the measured launches. Gives the traced launch that stands for each of those, or nothing if the
 /// counters leave that open.

@@ -15,6 +15,8 @@ class Selection {
   /// name, also as plain text. A faulty one is an Error.
   Selection(const std::string& kernelPattern, std::vector<uint64_t> launches);
 
+  /// The numbers that were asked for, in order; empty for all.
+  const std::vector<uint64_t>& launches() const { return launches_; }
   bool contains(uint64_t index, const std::string& kernelName) const;
   /// Throws an Error if a launch that was asked for is not among the `total` of `source`, or none was
   /// selected.

@@ -185,8 +185,9 @@ class CaptureRun {
       writeFile(countersPath(), validation::trimCounterTable(counters_, summary.unordered));
     }
     try {
+      const traces::Capture capture = traces::openCapture(folder_);
       const validation::Pairing pairing = validation::pairLaunches(
-          traces::openCapture(folder_).launches, validation::readProfile(countersPath()).launches);
+          capture.launches, validation::readProfile(countersPath()).launches, !capture.complete);
       if (!pairing.message.empty()) printNotice(pairing.message);
     } catch (const Error& error) {
       fs::remove(countersPath());
@@ -246,7 +247,7 @@ Command captureCommand() {
                    "with off, only launches between cudaProfilerStart and cudaProfilerStop"},
                   {"nvtx", "RANGE", "only launches inside the NVTX range of this name"},
                   {"unique", "",
-                   "trace the first launch of each kernel and shape, weighted by how often it is launched"},
+                   "of launches whose traces show the same work, keep the first, weighted by their number"},
                   {"nccl", "", "take NCCL's kernels too, which may hang the program"},
                   {"list", "", "only print the kernels that would be selected"},
                   {"no-counters", "", "run once, without Nsight Compute"},
@@ -260,7 +261,7 @@ Command captureCommand() {
       .examples = {{"warpsim capture -o run1 -- ./app", "Trace every launch, with its counters."},
                    {"warpsim capture --list -- python train.py", "See what a program launches."},
                    {"warpsim capture -o step --profile-from-start off --unique -- python train.py",
-                    "Trace each kernel between the profiler's start and stop once."}},
+                    "Trace the launches between the profiler's start and stop, and merge repeats."}},
       .run = captureProgram,
   };
 }

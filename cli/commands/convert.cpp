@@ -117,10 +117,9 @@ void writeCapture(const Input& input, const fs::path& folder, unsigned jobs) {
     save(launch, carriedGpu, manifest->tracePath(launch.index), traces::ProgramPlace::Beside);
     // Listed at once, so that Ctrl-C leaves a capture of the finished launches.
     const std::lock_guard lock(manifestMutex);
-    manifest->addLaunch(launch.index, launch.info);
-    for (uint64_t copy = 1; copy < launch.weight; ++copy) manifest->addRepeat(launch.index);
+    manifest->addCopy(launch);
   });
-  manifest->finish();
+  manifest->finishCopyOf(input.path);
   output.keep();
 }
 

@@ -14,6 +14,8 @@ Json sizeJson(const Dim3& size) { return std::vector{size.x, size.y, size.z}; }
 Json launchJson(const capture::TracedLaunch& launch) {
   Json json = Json{}
                   .set("name", launch.info.name)
+                  .set("launch", launch.number)
+                  .set("weight", launch.weight)
                   .set("grid", sizeJson(launch.info.shape.grid))
                   .set("block", sizeJson(launch.info.shape.block));
   if (!launch.error.empty()) return json.set("error", launch.error);
@@ -33,19 +35,23 @@ std::string kernelListText(const capture::CaptureSummary& summary) {
 }
 
 std::string captureTotalsText(const capture::CaptureSummary& summary) {
-  uint64_t traced = 0, approximate = 0, instructions = 0, selected = 0;
+  uint64_t traced = 0, kept = 0, approximate = 0, instructions = 0, selected = 0;
   for (const capture::TracedLaunch& launch : summary.launches) {
     if (!launch.error.empty()) continue;
-    ++traced;
-    approximate += !launch.info.approximations.empty();
-    instructions += launch.warpInstructions;
+    ++kept;
+    traced += launch.weight;
+    approximate += launch.info.approximations.empty() ? 0 : launch.weight;
+    instructions += launch.warpInstructions * launch.weight;
   }
   for (const capture::SeenKernel& kernel : summary.selected) selected += kernel.launches;
   std::string text = fmt::format("traced {}", grouped(static_cast<double>(traced)));
   if (selected != traced) text += fmt::format(" of {}", grouped(static_cast<double>(selected)));
   text += fmt::format(" {} with {}", selected == 1 ? "launch" : "launches",
                       counted(instructions, "warp instruction"));
-  return approximate == 0 ? text : fmt::format("{} ({} approximate)", text, approximate);
+  if (approximate != 0) text += fmt::format(" ({} approximate)", approximate);
+  if (kept != traced)
+    text += fmt::format(", and kept {} whose work differs", grouped(static_cast<double>(kept)));
+  return text;
 }
 
 Json captureJson(const capture::CaptureSummary& summary) {

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Holds `warpsim capture` against a Hopper GPU. Needs nvcc and ncu on PATH, and PyTorch with Triton."""
+"""Holds `warpsim capture` against a Hopper GPU. Needs nvcc and ncu on PATH, and PyTorch, Triton and torchvision."""
 
 import csv
 import json
@@ -21,6 +21,7 @@ BUILDS = {
     "ptx": ["launches.cu", "-gencode=arch=compute_80,code=compute_80"],
     "linked": ["linked.cu", "-arch=sm_90", "-rdc=true"],
 }
+STEP: tuple[str | Path, ...] = ("--profile-from-start", "off", "--", sys.executable, HERE / "steps.py")
 # How often these poll depends on timing, and a trace keeps one poll.
 WAITING = (
     "gridSync",
@@ -41,7 +42,7 @@ def run(*words: str | Path, text: str = "") -> subprocess.CompletedProcess[str]:
         capture_output=True,
         text=True,
         cwd=SCRATCH.name,
-        timeout=120,
+        timeout=300,
         check=False,
         start_new_session=True,  # A program may interrupt its whole group.
     )
@@ -67,6 +68,10 @@ class Capture:
     def counted_instructions(self) -> list[int]:
         with (self.folder / "counters.csv").open() as file:
             return [int(row["smsp__inst_executed.sum"]) for row in list(csv.DictReader(file))[1:]]
+
+    def replay(self) -> dict[str, Any]:
+        document: dict[str, Any] = json.loads(run(WARPSIM, "run", "--json", self.folder).stdout)
+        return document
 
 
 class CaptureTest(unittest.TestCase):
@@ -116,6 +121,35 @@ class CaptureTest(unittest.TestCase):
                 capture = Capture("--no-counters", "--kernel", pattern, "--", *program.split())
                 self.assertEqual((capture.status, capture.grids), (0, grids), capture.messages)
                 self.assertIn(run(*program.split()).stdout, capture.messages)
+
+    def test_unique_merges_only_the_same_work(self) -> None:
+        capture = Capture("--unique", "--", "./launches", "repeats")
+        kept = {kernel["launch"]: kernel["weight"] for kernel in capture.kernels}
+        self.assertEqual(kept, {0: 3, 2: 1, 3: 2, 4: 1, 6: 1})
+        measured = capture.replay()["totals"]["measured"]
+        self.assertEqual(measured["warp_instructions"], sum(capture.counted_instructions()))
+
+    def test_unique_pairs_kernels_of_one_name_and_shape(self) -> None:
+        capture = Capture("--unique", *STEP, "transforms")
+        self.assertTrue(any(kernel["weight"] > 1 for kernel in capture.kernels))
+        self.assertTrue(all("measured" in kernel for kernel in capture.replay()["kernels"]), capture.messages)
+
+    def test_unique_keeps_the_totals_of_a_training_step(self) -> None:
+        for model in ("language_model", "resnet"):
+            whole, unique = Capture(*STEP, model), Capture("--unique", *STEP, model)
+            self.assertLess(len(unique.kernels), 0.6 * len(whole.kernels))
+            totals = [capture.replay()["totals"] for capture in (whole, unique)]
+            for kind in ("simulated", "measured"):
+                with self.subTest(f"{model} {kind}"):
+                    without, merged = (total[kind]["duration_ns"] for total in totals)
+                    print(f"{model}, {kind}: {without:.0f} ns in {len(whole.kernels)} launches,", end=" ")
+                    print(f"{merged:.0f} ns in {len(unique.kernels)}")
+                    self.assertAlmostEqual(merged / without, 1, delta=0.02)
+
+    def test_a_kernel_in_a_graphs_loop_is_refused(self) -> None:
+        capture = Capture("--no-counters", "--", "./launches", "loop")
+        self.assertEqual(["error" in kernel for kernel in capture.kernels], [False, True])
+        self.assertIn("ran more than once", capture.messages)
 
     def test_threads_and_streams(self) -> None:
         self.assertEqual(

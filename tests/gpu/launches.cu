@@ -26,6 +26,13 @@ __global__ void chase(unsigned* out, const unsigned* in, int rounds) {
   out[blockIdx.x * blockDim.x + threadIdx.x] = x;
 }
 
+__global__ void countDown(unsigned* out, const unsigned* rounds) {
+  unsigned x = threadIdx.x;
+#pragma unroll 1
+  for (unsigned i = *rounds; i > 0; --i) x = x * x + i;
+  out[threadIdx.x] = x;
+}
+
 template <class Launch>
 void timeOf(const char* name, Launch launch) {
   const auto start = std::chrono::steady_clock::now();
@@ -69,6 +76,45 @@ void graph(unsigned* out) {
     cudaGraphLaunch(runnable, stream);
     if (i == 0) bump<<<9, 32, 0, stream>>>(out);
   }
+}
+
+/// Launches 1, 5 and 7 repeat the work of an earlier one. The others share only its kernel and grid.
+void repeats(unsigned* out) {
+  churn<<<2, 64>>>(out, 10);
+  churn<<<2, 64>>>(out + 1024, 10);
+  churn<<<2, 64>>>(out, 4000);
+  for (int i = 0; i < 3; ++i) {
+    cudaMemset(out + 2048, i == 1 ? 200 : 3, 1);
+    countDown<<<1, 32>>>(out, out + 2048);
+  }
+  churn<<<2, 64, 512>>>(out, 10);
+  churn<<<2, 64>>>(out, 10);
+}
+
+__global__ void repeatThrice(unsigned* out, cudaGraphConditionalHandle loop) {
+  cudaGraphSetConditional(loop, ++out[4096] < 3);
+}
+
+void graphLoop(unsigned* out) {
+  cudaGraph_t whole;
+  cudaGraphCreate(&whole, 0);
+  cudaGraphNodeParams loop = {cudaGraphNodeTypeConditional};
+  cudaGraphConditionalHandleCreate(&loop.conditional.handle, whole, 1, cudaGraphCondAssignDefault);
+  loop.conditional.type = cudaGraphCondTypeWhile;
+  loop.conditional.size = 1;
+  cudaGraphNode_t node;
+#if CUDART_VERSION < 13000
+  cudaGraphAddNode(&node, whole, nullptr, 0, &loop);
+#else
+  cudaGraphAddNode(&node, whole, nullptr, nullptr, 0, &loop);
+#endif
+  void* arguments[] = {&out, &loop.conditional.handle};
+  const cudaKernelNodeParams inside = {reinterpret_cast<void*>(repeatThrice), 1, 1, 0, arguments};
+  cudaGraphAddKernelNode(&node, loop.conditional.phGraph_out[0], nullptr, 0, &inside);
+  cudaGraphExec_t runnable;
+  cudaGraphInstantiate(&runnable, whole);
+  bump<<<1, 32>>>(out);
+  cudaGraphLaunch(runnable, nullptr);
 }
 
 void threads(unsigned* out) {
@@ -117,6 +163,8 @@ int main(int argc, char** argv) {
   const std::string way = argc > 1 ? argv[1] : "";
   Buffers data(65536);
   if (way == "graph") graph(data.out);
+  if (way == "repeats") repeats(data.out);
+  if (way == "loop") graphLoop(data.out);
   if (way == "threads") threads(data.out);
   if (way == "backward") {
     nvtxRangePushA("step");

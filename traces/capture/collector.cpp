@@ -91,8 +91,9 @@ class Session {
     const Choice choice = launches_.choose(process_, launch, mangledName, name);
     if (choice.verdict == Verdict::Trace) {
       LaunchPlan& plan = accepted_.emplace_back();
-      plan.launch = {*choice.number, {name, mangledName, "", {launch.grid, launch.block}}};
-      plan.path = launches_.tracePath(*choice.number);
+      plan.launch = {choice.number, {name, mangledName, "", {launch.grid, launch.block}}};
+      plan.path = launches_.tracePath(choice.number);
+      plan.signsWork = launches_.mergesRepeats();
     }
     answer(bytesOf(choice.verdict));
   }
@@ -123,6 +124,7 @@ class Session {
     accepted_.pop_front();
     traces::LaunchInfo& info = plan.launch.info;
     info.gpu = gpu;
+    if (launch.device.architecture != 0) info.device = launch.device;
     info.shape.cluster = launch.cluster;
     info.shape.cooperative = launch.cooperative != 0;
     if (launch.hooked == 0)

@@ -73,7 +73,8 @@ void LaunchJob::build() {
   info.shape.barriers = kernel.barriers;
   info.shape.staticShared = end_->staticShared;
   if (end_->carveout >= 0) info.shape.carveout = end_->carveout;
-  writer.finish(info, kernel.code.program);
+  const traces::Launch written = writer.finish(info, kernel.code.program);
+  if (plan_.signsWork) plan_.launch.work.emplace(written);
 }
 
 std::optional<std::vector<uint64_t>> LaunchJob::nextRecords() {

@@ -15,6 +15,7 @@
 #include <warpsim/traces/capture/code/code_store.hpp>
 #include <warpsim/traces/capture/wire/protocol.hpp>
 #include <warpsim/traces/trace.hpp>
+#include <warpsim/traces/work_signature.hpp>
 
 namespace warpsim::capture {
 
@@ -22,7 +23,9 @@ struct TracedLaunch {
   uint64_t number = 0;
   traces::LaunchInfo info;
   uint64_t warpInstructions = 0;
-  std::string error;  ///< Why it has no trace.
+  std::string error;                          ///< Why it has no trace.
+  std::optional<traces::WorkSignature> work;  ///< If the plan asked for it.
+  uint64_t weight = 1;                        ///< The launches that it stands for.
 };
 
 struct LaunchPlan {
@@ -30,6 +33,7 @@ struct LaunchPlan {
   uint64_t module = 0;
   std::map<std::string, uint64_t> functionAddresses;
   std::filesystem::path path;
+  bool signsWork = false;  ///< Whether to give the launch its `work`.
 };
 
 /// Works on a thread of its own, so that the traced program goes on while a trace is finished.

@@ -37,36 +37,60 @@ Choice LaunchRegister::choose(uint64_t process, const LaunchOffer& launch, const
                               const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (!summary_.wholeManifest) return {Verdict::SkipAll};
-  const Choice choice = selector_.choose(process, launch, name);
-  if (!choice.number) return choice;
+  const Choice choice = selector_.choose(name);
+  if (choice.verdict != Verdict::Trace) return choice;
   const std::string key = std::string(bytesOf(launch.grid)).append(bytesOf(launch.block)).append(mangledName);
   const auto [entry, isNew] = seenByShapeAndName_.try_emplace(key, Seen{summary_.selected.size(), process});
   if (isNew) summary_.selected.push_back({name, launch.grid, launch.block});
   ++summary_.selected[entry->second.index].launches;
   const uint64_t last = std::exchange(entry->second.lastProcess, process);
   if (last != process && liveProcesses_.contains(last)) summary_.unordered.insert(mangledName);
-  if (manifest_ == nullptr) return {Verdict::Skip};
-  if (choice.verdict != Verdict::Trace) appendToManifest([&] { manifest_->addRepeat(*choice.number); });
-  return choice;
+  return manifest_ == nullptr ? Choice{Verdict::Skip} : choice;
 }
 
 void LaunchRegister::addLaunch(TracedLaunch launch) {
   const std::lock_guard lock(mutex_);
+  if (!mergesRepeats_) return list(std::move(launch));
+  const uint64_t number = launch.number;
+  awaitingEarlier_.emplace(number, std::move(launch));
+  for (; awaitingEarlier_.contains(nextToList_); ++nextToList_)
+    list(std::move(awaitingEarlier_.extract(nextToList_).mapped()));
+}
+
+TracedLaunch* LaunchRegister::firstWith(const traces::WorkSignature& work) {
+  for (auto [kept, end] = keptByWork_.equal_range(work.hash()); kept != end; ++kept) {
+    TracedLaunch& launch = summary_.launches[kept->second];
+    if (launch.work->matches(work)) return &launch;
+  }
+  return nullptr;
+}
+
+void LaunchRegister::list(TracedLaunch launch) {
+  if (TracedLaunch* first = launch.work ? firstWith(*launch.work) : nullptr) {
+    ++first->weight;
+    appendToManifest([&] { manifest_->addRepeat(first->number, launch.number); });
+    std::error_code leftBehind;
+    std::filesystem::remove(tracePath(launch.number), leftBehind);
+    return;
+  }
+  if (launch.work) keptByWork_.emplace(launch.work->hash(), summary_.launches.size());
   appendToManifest([&] { manifest_->addLaunch(launch.number, launch.info, launch.error); });
   summary_.launches.push_back(std::move(launch));
 }
 
-void LaunchRegister::warn(std::string sentence) {
+void LaunchRegister::addSentence(std::set<std::string>& sentences, std::string sentence) {
   const std::lock_guard lock(mutex_);
-  summary_.warnings.insert(std::move(sentence));
+  const auto [entry, isNew] = sentences.insert(std::move(sentence));
+  const std::string& added = *entry;
+  if (isNew && manifest_ != nullptr) appendToManifest([&] { manifest_->addNote(added); });
 }
 
-void LaunchRegister::note(std::string sentence) {
-  const std::lock_guard lock(mutex_);
-  summary_.notes.insert(std::move(sentence));
-}
+void LaunchRegister::warn(std::string sentence) { addSentence(summary_.warnings, std::move(sentence)); }
+
+void LaunchRegister::note(std::string sentence) { addSentence(summary_.notes, std::move(sentence)); }
 
 CaptureSummary LaunchRegister::takeSummary() {
+  for (auto& [number, launch] : awaitingEarlier_) list(std::move(launch));
   std::ranges::sort(summary_.launches, {}, &TracedLaunch::number);
   return std::move(summary_);
 }

@@ -15,10 +15,10 @@ struct LaunchFilter {
   /// Takes a demangled name. Unset, it accepts all.
   std::function<bool(const std::string&)> acceptsName;
   bool withNccl = false;
-  /// These count the launches that pass the other filters, repeats included, as Nsight Compute does.
+  /// These count the launches that pass the other filters, as Nsight Compute does.
   uint64_t skip = 0;
   std::optional<uint64_t> count;
-  bool unique = false;
+  bool unique = false;  ///< Of launches that did the same work, only the first is kept.
 };
 
 /// What the demangled name of one of NCCL's kernels starts with, as a regular expression.
@@ -26,8 +26,7 @@ inline constexpr const char* kNcclPattern = "(void )?nccl";
 
 struct Choice {
   Verdict verdict = Verdict::Skip;
-  /// The launch's number if it is to be traced, or else that of the earlier one that stands for it.
-  std::optional<uint64_t> number;
+  uint64_t number = 0;  ///< Of a launch that is to be traced: its place among those.
 };
 
 class Selector {
@@ -36,14 +35,13 @@ class Selector {
 
   /// Whether launches of this name can be selected at all.
   bool accepts(const std::string& name);
-  Choice choose(uint64_t process, const LaunchOffer& launch, const std::string& name);
+  Choice choose(const std::string& name);
 
  private:
   LaunchFilter filter_;
   std::map<std::string, bool> accepted_;
   uint64_t matches_ = 0;
   uint64_t traced_ = 0;
-  std::map<std::string, uint64_t> firstOfKind_;
 };
 
 }  // namespace warpsim::capture

@@ -35,9 +35,10 @@ class FakeProcess {
     return answer.content;
   }
 
-  void begin(uint32_t slot) const {
+  void begin(uint32_t slot, const traces::DeviceAttributes& device = {}) const {
     channel_.send(MessageKind::Function, bytesOf(fixtures::kCodeAddress), kKernel);
-    channel_.send(MessageKind::Begin, bytesOf(LaunchBegin{7, slot}), "NVIDIA H100");
+    channel_.send(MessageKind::Begin, bytesOf(LaunchBegin{.module = 7, .slot = slot, .device = device}),
+                  "NVIDIA H100");
   }
 
   void send(const fixtures::Records& records) const {
@@ -169,7 +170,51 @@ TEST_CASE("A unique launch is weighted by its repeats") {
   for (const uint32_t blocks : {1, 2, 1, 1}) process.launch(blocks);
   CHECK(bench.collector.finish().selected.at(0).launches == 3);
   CHECK(bench.grids() == std::vector<uint32_t>{1, 2});
-  CHECK(traces::openCapture(bench.folder).launches.at(0).weight == 3);
+  const traces::Launch first = traces::openCapture(bench.folder).launches.at(0);
+  CHECK(first.weight == 3);
+  CHECK(first.repeats == std::vector<uint64_t>{2, 3});
+  CHECK_FALSE(fs::exists(bench.manifest.tracePath(2)));
+}
+
+TEST_CASE(
+    "Of equal launches the first is kept, whichever ends first, and one that never ends holds none back") {
+  Bench bench({.unique = true});
+  {
+    const FakeProcess process(bench.collector);
+    for (uint32_t slot = 0; slot < 3; ++slot) {
+      process.offer(1);
+      process.begin(slot);
+    }
+    for (const uint32_t slot : {2, 1}) {
+      fixtures::Records records;
+      records.header.slot = slot;
+      process.send(records.exit(1));
+      process.end(slot);
+    }
+  }
+  bench.collector.finish();
+  const traces::Capture capture = traces::openCapture(bench.folder);
+  REQUIRE(capture.launches.size() == 1);
+  CHECK(capture.launches[0].number == 1);
+  CHECK(capture.launches[0].repeats == std::vector<uint64_t>{2});
+  CHECK_THAT(capture.notes.at(0), containsText("still running"));
+}
+
+TEST_CASE("Each launch keeps the attributes of its own GPU, and those of unlike GPUs are never merged") {
+  const traces::DeviceAttributes whole{90, 132, 1980, 2619, 5120, 50 << 20},
+      instance{90, 16, 1980, 2619, 640, 5 << 20};
+  Bench bench({.unique = true});
+  const FakeProcess process(bench.collector);
+  for (const traces::DeviceAttributes& device : {whole, instance}) {
+    process.offer(1);
+    process.begin(0, device);
+    process.send(fixtures::Records().exit(1));
+    process.end(0);
+  }
+  bench.collector.finish();
+  const traces::Capture capture = traces::openCapture(bench.folder);
+  CHECK(capture.launches.at(0).info.device == whole);
+  CHECK(capture.launches.at(1).info.device == instance);
 }
 
 TEST_CASE("Asking which of a module's kernels may be traced counts as no launch") {

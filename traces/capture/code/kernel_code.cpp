@@ -6,6 +6,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/traces/capture/code/hooks.hpp>
+#include <warpsim/traces/capture/code/late_hooks.hpp>
 #include <warpsim/traces/capture/code/wait_loops.hpp>
 #include <warpsim/traces/capture/wire/record.hpp>
 #include <warpsim/traces/opcodes.hpp>
@@ -72,6 +73,13 @@ uint32_t addressingLanes(std::string_view opcode) {
   return hasModifier(opcode, "2") ? 0xffff : 0xff;
 }
 
+uint8_t lateHookOf(std::string_view opcode) {
+  for (size_t i = 0; i < kLateHooks.size(); ++i) {
+    if (opcode.starts_with(kLateHooks[i].opcode)) return 1 << i;
+  }
+  return 0;
+}
+
 void describeBarrier(Site& site, const Instruction& instruction, uint32_t architecture) {
   const std::vector<std::string_view> operands = traces::splitOperands(instruction.operands);
   const std::string_view index = operands.empty() ? "" : operands[0],
@@ -83,7 +91,9 @@ void describeBarrier(Site& site, const Instruction& instruction, uint32_t archit
 }
 
 Site siteOf(const Instruction& instruction, Encoding encoding, uint32_t index, uint32_t architecture) {
-  Site site{.role = roleOf(instruction), .conditional = !instruction.guard.empty()};
+  Site site{.role = roleOf(instruction),
+            .conditional = !instruction.guard.empty(),
+            .lateHook = lateHookOf(instruction.opcode)};
   // The compiler too uses a call for a plain jump: out of a loop, over the branch that closes it.
   const bool isDirectCall = site.role == Role::Call && encoding.get(kOpcodeField) == kCallOpcode;
   if (isDirectCall && site.conditional && encoding.jump(architecture) == 1) site.role = Role::Branch;
@@ -137,13 +147,18 @@ void noteUnseenOperands(const traces::Program& program, KernelCode& code) {
   for (const FunctionLayout& function : code.functions) {
     for (const auto& [stub, index] : function.stubs) probed.insert(function.first + index);
   }
-  bool textures = false, copies = false, sleeps = false;
+  bool textures = false, copies = false, sleeps = false, arrivals = false, reductions = false;
   for (uint32_t index = 0; index < program.instructions.size(); ++index) {
     const std::string& opcode = program.instructions[index].opcode;
     textures |= traces::describeOpcode(opcode).work == Work::Texture;
     sleeps |= opcode == "NANOSLEEP" && code.sites[index].sleepNs == 0;
     copies |= opcode.starts_with("UTMA") && code.sites[index].role != Role::None && !probed.contains(index);
+    arrivals |= code.sites[index].barrierScale != 0 && hasModifier(opcode, "ARV") && !probed.contains(index);
+    reductions |= traces::mnemonicOf(opcode) == "REDAS";
   }
+  if (arrivals)
+    code.approximations.emplace_back("The register operands of bar.arrive are not recorded before Hopper.");
+  if (reductions) code.approximations.emplace_back("The addresses of red.async are not recorded.");
   if (textures)
     code.approximations.emplace_back("The addresses of texture and surface accesses are not recorded.");
   if (sleeps)

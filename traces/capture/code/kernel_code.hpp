@@ -43,6 +43,7 @@ struct Site {
   bool reports = false;
   /// Signal: whether it can reach another block's mbarrier.
   bool remote = false;
+  uint8_t lateHook = 0;   ///< Bit i is set if its events come from kLateHooks[i].
   uint32_t nextStop = 0;  ///< The first instruction from here on that has a role.
   uint32_t target = 0;    ///< For an indirect branch, where it goes if its register is 0.
   uint32_t lastRetry = 0;

@@ -5,6 +5,7 @@
 #include <set>
 
 #include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass.hpp>
 
 namespace warpsim::capture {
 namespace {
@@ -30,6 +31,8 @@ bool isCoherent(const Instruction& instruction) {
   return hasModifier(instruction.opcode, "STRONG") && !hasModifier(instruction.opcode, "SM") &&
          !hasModifier(instruction.opcode, "CTA");
 }
+
+bool isSharedLoad(const Instruction& instruction) { return traces::mnemonicOf(instruction.opcode) == "LDS"; }
 
 bool readsClock(const Instruction& instruction) {
   return instruction.operands.find("SR_CLOCK") != std::string::npos ||
@@ -68,7 +71,7 @@ class WaitLoops {
   }
 
   void markLoop(Loop loop) {
-    const bool idle = onlyWaits(loop);
+    const bool idle = onlyWaits(loop, isCoherent);
     bool waits = false, timed = false;
     for (uint32_t index = loop.first; index <= loop.last; ++index) {
       const Instruction& instruction = instructions_[index];
@@ -82,6 +85,8 @@ class WaitLoops {
         pollOpcodes_.insert(instruction.opcode);
       } else if (workOf(instruction) == Work::Atomic && isRetried(loop, index)) {
         notes_.insert("It retries atomic operations, as often as it did while traced.");
+      } else if (pollsSharedMemory(loop, index)) {
+        notes_.insert("It polls shared memory, as often as it did while traced.");
       }
       timed |= readsClock(instruction) && decidesEnd(loop, index, false);
     }
@@ -100,11 +105,23 @@ class WaitLoops {
            decidesEnd(loop, index, false);
   }
 
-  bool onlyWaits(Loop loop) const {
+  /// Before Hopper, this is also how a warp waits for an mbarrier.
+  bool pollsSharedMemory(Loop loop, uint32_t index) const {
+    if (!isSharedLoad(instructions_[index]) || !onlyWaits(loop, isSharedLoad)) return false;
+    Registers written;
+    for (uint32_t other = loop.first; other <= loop.last; ++other) {
+      for (const traces::Register destination : instructions_[other].destinations)
+        written[destination] = destination < traces::kFirstPredicate;
+    }
+    return !readsAny(instructions_[index], written) && decidesEnd(loop, index, true);
+  }
+
+  /// Whether the loop has no effect, and loads nothing but what `mayPoll` accepts.
+  bool onlyWaits(Loop loop, bool (*mayPoll)(const Instruction&)) const {
     for (uint32_t index = loop.first; index <= loop.last; ++index) {
       switch (const Instruction& instruction = instructions_[index]; workOf(instruction)) {
         case Work::Load:
-          if (!isCoherent(instruction)) return false;
+          if (!mayPoll(instruction)) return false;
           break;
         case Work::Store:
         case Work::Atomic:

@@ -18,16 +18,23 @@ void* symbolOf(const char* path, const char* name) {
 }
 
 Device describe(CUdevice device) {
+  // An attribute that the driver does not know stays 0.
   const auto attribute = [device](CUdevice_attribute which) {
     int value = 0;
-    DRIVER(cuDeviceGetAttribute, &value, which, device);
+    TRY_DRIVER(cuDeviceGetAttribute, &value, which, device);
     return static_cast<uint32_t>(value);
   };
+  constexpr uint32_t kKhzPerMhz = 1000;
   char name[256] = {};
   DRIVER(cuDeviceGetName, name, sizeof name, device);
   return {name,
-          10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-              attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+          {.architecture = 10 * attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+                           attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR),
+           .sms = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+           .smMhz = attribute(CU_DEVICE_ATTRIBUTE_CLOCK_RATE) / kKhzPerMhz,
+           .dramMhz = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) / kKhzPerMhz,
+           .dramBusBits = attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH),
+           .l2Bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)},
           attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)};
 }
 
@@ -74,7 +81,7 @@ const std::vector<Device>& devices() {
 
 std::vector<uint32_t> deviceArchitectures() {
   std::vector<uint32_t> architectures;
-  for (const Device& device : devices()) architectures.push_back(device.architecture);
+  for (const Device& device : devices()) architectures.push_back(device.attributes.architecture);
   return architectures;
 }
 

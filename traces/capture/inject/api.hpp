@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include <warpsim/traces/trace.hpp>
+
 namespace warpsim::capture {
 
 void* sanitizerSymbol(const char* name);
@@ -34,7 +36,7 @@ void loadKernel(uint64_t handle);
 
 struct Device {
   std::string name;
-  uint32_t architecture = 0;
+  traces::DeviceAttributes attributes;
   uint32_t sharedBytesPerSm = 0;
 };
 

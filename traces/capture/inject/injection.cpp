@@ -39,6 +39,10 @@ constexpr Sanitizer_CallbackId kGraphChanges[] = {API(cuStreamBeginCapture_v2),
                                                   API(cuGraphNodeSetEnabled)};
 constexpr Sanitizer_CallbackId kProfilerCalls[] = {API(cuProfilerStart), API(cuProfilerStop)};
 
+/// CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT, which a program may use although the headers of CUDA
+/// 12.4 lack it.
+constexpr int kCarveoutAttribute = 14;
+
 bool isOneOf(Sanitizer_CallbackId id, std::span<const Sanitizer_CallbackId> ids) {
   return std::find(ids.begin(), ids.end(), id) != ids.end();
 }
@@ -58,9 +62,7 @@ LaunchCall configuredCall(const cuLaunchKernelEx_params& parameters) {
                   config.hStream};
   for (const CUlaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
     if (attribute.id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE) call.cooperative = attribute.value.cooperative != 0;
-    if (attribute.id == CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT) {
-      call.carveoutPercent = attribute.value.sharedMemCarveout;
-    }
+    if (attribute.id == kCarveoutAttribute) call.carveoutPercent = loadAt<int>(bytesOf(attribute.value), 0);
   }
   return call;
 }

@@ -7,6 +7,7 @@
 #include <warpsim/traces/capture/code/cubin.hpp>
 #include <warpsim/traces/capture/code/fat_binary.hpp>
 #include <warpsim/traces/capture/code/hooks.hpp>
+#include <warpsim/traces/capture/code/late_hooks.hpp>
 
 asm(".section .rodata\n.balign 16\nkPatches: .incbin \"" WARPSIM_PATCHES "\"\n.previous");
 extern "C" __attribute__((visibility("hidden"))) const char kPatches[];
@@ -30,14 +31,8 @@ constexpr Hook kHooks[] = {
     {SANITIZER_INSTRUCTION_MATRIX_MEMORY_ACCESS, "onMatrix"},
     {SANITIZER_INSTRUCTION_BARRIER, "onBarrier"},
     {SANITIZER_INSTRUCTION_CUDA_BARRIER, "onMbarrier"},
-    {SANITIZER_INSTRUCTION_MEMCPY_ASYNC_BARRIER, "onCopyBarrier"},
     {SANITIZER_INSTRUCTION_MEMCPY_ASYNC, "onAsyncCopy"},
     {SANITIZER_INSTRUCTION_ASYNC_STORE, "onAsyncStore"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED, "onBulkLoad"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_GLOBAL, "onBulkStore"},
-    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_GLOBAL, "onBulkStore"},
-    {SANITIZER_INSTRUCTION_BULK_COPY_SHARED_TO_SHARED, "onBulkMove"},
-    {SANITIZER_INSTRUCTION_BULK_REDUCTION_SHARED_TO_SHARED, "onBulkMove"},
 };
 
 const std::string& patchImage() {
@@ -115,11 +110,13 @@ void Patcher::patch(LoadedModule& module) {
   lock.unlock();
   if (isFirst) SANITIZER(sanitizerAddPatches, patchImage().data(), module.context);
   for (const Hook& hook : kHooks) {
-    // An older library lacks the hooks for instructions that are newer than itself.
-    const SanitizerResult result =
-        TRY_SANITIZER(sanitizerPatchInstructions, hook.instruction, module.handle, hook.function);
-    if (hook.instruction < SANITIZER_INSTRUCTION_BULK_COPY_GLOBAL_TO_SHARED)
-      checkSanitizer(result, hook.function);
+    checkSanitizer(TRY_SANITIZER(sanitizerPatchInstructions, hook.instruction, module.handle, hook.function),
+                   hook.function);
+  }
+  // A library that lacks one of these reports no error. The walk notices that the instruction stays silent.
+  for (const LateHook& hook : kLateHooks) {
+    TRY_SANITIZER(sanitizerPatchInstructions, static_cast<Sanitizer_InstructionId>(hook.instruction),
+                  module.handle, hook.function);
   }
   SANITIZER(sanitizerPatchModule, module.handle);
   module.patched = module.everPatched = true;

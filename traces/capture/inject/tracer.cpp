@@ -144,7 +144,8 @@ void Tracer::begin(TracedKernel& kernel, const Sanitizer_LaunchData& launch, San
   kernel.function = launch.function;
   kernel.device = launch.device;
   kernel.stream = stream;
-  LaunchBegin begin{.slot = kernel.slot, .cooperative = call_.cooperative};
+  const Device& device = devices().at(launch.device);
+  LaunchBegin begin{.slot = kernel.slot, .cooperative = call_.cooperative, .device = device.attributes};
   begin.cluster = {std::max(launch.clusterDim_x, 1u), std::max(launch.clusterDim_y, 1u),
                    std::max(launch.clusterDim_z, 1u)};
   try {
@@ -158,7 +159,7 @@ void Tracer::begin(TracedKernel& kernel, const Sanitizer_LaunchData& launch, San
   } catch (const Error& error) {
     if (kernel.error.empty()) kernel.error = error.what();
   }
-  link_.send(MessageKind::Begin, bytesOf(begin), devices().at(launch.device).name);
+  link_.send(MessageKind::Begin, bytesOf(begin), device.name);
 }
 
 void Tracer::attachRing(TracedKernel& kernel, const Sanitizer_LaunchData& launch,

@@ -1,6 +1,5 @@
 #include <warpsim/traces/capture/walk/launch_builder.hpp>
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>
@@ -68,11 +67,16 @@ void LaunchBuilder::add(std::span<const uint64_t> records) {
     keep(cluster, {record, words});
     if (header.event == Event::Exit) {
       cluster.exitedThreads += std::popcount(header.mask);
+      exitedThreads_ += std::popcount(header.mask);
       dynamicShared_ = record[kHeaderWords];
     } else if (code_.polls && header.event == Event::Global) {
       followSignals(header, record, cluster);
     }
   }
+  if (exitedThreads_ / 2 / shape_.block.count() >= blocks)
+    fail(
+        "its threads ran more than once; a kernel in a graph's loop, or one that launches itself, cannot be "
+        "traced");
   batchFinishedClusters(shape_.cluster.count() * shape_.block.count());
 }
 
@@ -152,9 +156,7 @@ uint64_t LaunchBuilder::finish(traces::LaunchInfo& info) {
   Doubts doubts;
   std::map<uint64_t, uint64_t> bytesOfTensor;
   for (const std::unique_ptr<Batch>& batch : batches_) {
-    doubts.unsettledWarps += batch->walker.doubts().unsettledWarps;
-    doubts.callsUnknownCode |= batch->walker.doubts().callsUnknownCode;
-
+    doubts.add(batch->walker.doubts());
     const TensorLoads& loads = batch->events.tensorLoads();
     info.tensors.loadedBytes += loads.bytes;
     bytesOfTensor.insert(loads.bytesOfTensor.begin(), loads.bytesOfTensor.end());
@@ -163,12 +165,7 @@ uint64_t LaunchBuilder::finish(traces::LaunchInfo& info) {
   info.shape.dynamicShared = dynamicShared_;
   info.approximations.insert(info.approximations.end(), code_.approximations.begin(),
                              code_.approximations.end());
-  if (doubts.unsettledWarps > 0) {
-    info.approximations.push_back(
-        fmt::format("The paths of {} warps could not be settled.", doubts.unsettledWarps));
-  }
-  if (doubts.callsUnknownCode)
-    info.approximations.emplace_back("It calls the driver's code, such as printf, which is left out.");
+  for (std::string& sentence : doubts.approximations()) info.approximations.push_back(std::move(sentence));
   return instructions_;
 }
 

@@ -49,6 +49,7 @@ class LaunchBuilder {
 
   std::unordered_map<uint64_t, Cluster> clusters_;
   uint64_t nextCluster_ = 0;
+  uint64_t exitedThreads_ = 0;
   uint64_t bytesHeld_ = 0;
   GlobalSignals signals_;
   uint32_t dynamicShared_ = 0;

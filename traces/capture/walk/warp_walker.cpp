@@ -64,7 +64,10 @@ bool WarpWalker::step(Group& group, const Site& site) {
     case Role::Poll:
       return await(group, site);
     default:
-      recordOperands(*recorder_, index, site, queues_.take(index, group.lanes), rank_);
+      const std::span<const Part> parts = queues_.take(index, group.lanes);
+      doubts_.lateHooksNeeded |= site.lateHook;
+      if (!parts.empty()) doubts_.lateHooksHeard |= site.lateHook;
+      recordOperands(*recorder_, index, site, parts, rank_);
       issue(group, group.lanes);
       return true;
   }

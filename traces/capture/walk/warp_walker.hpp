@@ -6,16 +6,11 @@
 #include <vector>
 
 #include <warpsim/traces/capture/code/kernel_code.hpp>
+#include <warpsim/traces/capture/walk/doubts.hpp>
 #include <warpsim/traces/capture/walk/lane_queues.hpp>
 #include <warpsim/traces/warp_recorder.hpp>
 
 namespace warpsim::capture {
-
-/// Where walks were not exact.
-struct Doubts {
-  uint64_t unsettledWarps = 0;  ///< Their events did not fit the program.
-  bool callsUnknownCode = false;
-};
 
 class WarpWalker {
  public:

@@ -10,6 +10,7 @@
 
 #include <warpsim/base/descriptor.hpp>
 #include <warpsim/base/shape.hpp>
+#include <warpsim/traces/trace.hpp>
 
 namespace warpsim::capture {
 
@@ -50,6 +51,7 @@ struct LaunchBegin {
   Dim3 cluster;
   uint32_t cooperative = 0;
   uint32_t hooked = 1;  ///< Whether the module was rewritten by addHooks.
+  traces::DeviceAttributes device;
 };
 
 struct LaunchEnd {
