@@ -12,12 +12,11 @@ include(cmake/cuda.cmake)
 include(cmake/layer.cmake)
 include(cmake/cuda_program.cmake)
 
-add_subdirectory(base)
-add_subdirectory(arch)
-add_subdirectory(traces)
-add_subdirectory(sim)
-add_subdirectory(validation)
-add_subdirectory(cli)
+# Each layer uses only those before it.
+set(WARPSIM_LAYERS base arch traces sim validation explain calibrate report cli)
+foreach(layer ${WARPSIM_LAYERS})
+  add_subdirectory(${layer})
+endforeach()
 
 include(cmake/install.cmake)
 

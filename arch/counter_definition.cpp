@@ -3,6 +3,7 @@
 #include <warpsim/arch/assignments.hpp>
 #include <warpsim/arch/counter_definition.hpp>
 #include <warpsim/arch/file_library.hpp>
+#include <warpsim/base/remedies.hpp>
 
 namespace warpsim::arch {
 namespace {
@@ -79,7 +80,7 @@ void CounterDefinition::check() const {
 
 CounterDefinition loadDefinition(const std::string& nameOrFile, const std::filesystem::path& folder) {
   const FileLibrary library{
-      "counter definition", "`warpsim gpus --definitions` lists them", shippedDefinitionFiles(),
+      "counter definition", remedy::kListDefinitions, shippedDefinitionFiles(),
       [](std::string_view name) { return findShipped(shippedDefinitionFiles(), name); }};
   CounterDefinition definition;
   const std::vector<LoadedFile> chain = library.loadChain(nameOrFile, folder);

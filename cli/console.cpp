@@ -10,8 +10,9 @@
 #include <system_error>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/cli/option_hints.hpp>
 #include <warpsim/cli/signals.hpp>
-#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/report/format/text.hpp>
 
 namespace warpsim::cli {
 
@@ -23,13 +24,15 @@ void printText(std::string_view text) {
 }
 
 void printNotice(std::string_view message) {
-  std::fputs(fmt::format("warpsim: {}\n", printableLines(message)).c_str(), stderr);
+  std::fputs(
+      fmt::format("warpsim: {}\n", report::printableLines(withOptionHints(std::string(message)))).c_str(),
+      stderr);
 }
 
 size_t outputColumns() {
   constexpr size_t kFewestColumns = 60;
   winsize size{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return kUsualColumns;
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return report::kUsualColumns;
   return std::max<size_t>(size.ws_col, kFewestColumns);
 }
 

@@ -7,7 +7,7 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
 #include <warpsim/validation/comparison.hpp>
 
 namespace warpsim::cli {

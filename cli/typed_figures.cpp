@@ -5,7 +5,7 @@
 
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/validation/explain/explain.hpp>
+#include <warpsim/explain/explain.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 namespace warpsim::cli {
@@ -81,9 +81,27 @@ std::optional<validation::Profile> typedProfile(const Arguments& arguments) {
   if (!arguments.operands.empty()) return std::nullopt;
   if (typed.empty()) failUsage("missing INPUT, or figures such as --theoretical 100 --achieved 70");
   return validation::Profile{.source = "the command line",
-                             .form = std::string(validation::kTypedForm),
+                             .form = std::string(explain::kTypedForm),
                              .hash = hashBytes(typed),
                              .launches = {launchOf(arguments)}};
+}
+
+std::string optionsToAdd(const explain::LackingFigures& lacking) {
+  // In the order of explain::TypedFigure.
+  constexpr std::array kOptions = {"regs",
+                                   "smem",
+                                   "achieved",
+                                   "gpu",
+                                   "grid",
+                                   "block",
+                                   "duration",
+                                   "memory-throughput",
+                                   "compute-throughput"};
+  std::string text = fmt::format("{}, add", lacking.purpose);
+  for (const explain::TypedFigure figure : lacking.figures)
+    text += fmt::format("{} --{}", figure == lacking.figures.front() ? "" : ",",
+                        kOptions.at(static_cast<size_t>(figure)));
+  return text;
 }
 
 }  // namespace warpsim::cli

@@ -3,8 +3,10 @@
 
 #include <array>
 #include <optional>
+#include <string>
 
 #include <warpsim/cli/command.hpp>
+#include <warpsim/explain/explanation.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
 
 namespace warpsim::cli {
@@ -24,5 +26,8 @@ inline constexpr std::array<Option, 9> kFigureOptions = {{
 
 /// A profile of one launch; nothing if the command line has an INPUT. Both or neither are a UsageError.
 std::optional<validation::Profile> typedProfile(const Arguments& arguments);
+
+/// "for the causes, add --gpu, --grid".
+std::string optionsToAdd(const explain::LackingFigures& lacking);
 
 }  // namespace warpsim::cli

@@ -3,14 +3,12 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS warpsim DESTINATION bin)
 
-foreach(layer base arch traces sim validation)
+foreach(layer base arch traces sim validation explain calibrate)
   install(TARGETS warpsim_${layer} EXPORT warpsim-targets DESTINATION lib INCLUDES DESTINATION include)
-  get_target_property(headers warpsim_${layer} WARPSIM_HEADERS)
-  foreach(header ${headers})
-    cmake_path(GET header PARENT_PATH folder)
-    install(FILES ${header} DESTINATION include/warpsim/${folder})
-  endforeach()
 endforeach()
+install(CODE "cmake_policy(VERSION 3.25)
+  include([[${PROJECT_SOURCE_DIR}/cmake/public_headers.cmake]])
+  warpsim_install_headers([[${PROJECT_SOURCE_DIR}]] \${WARPSIM_PUBLIC_HEADERS})")
 install(EXPORT warpsim-targets NAMESPACE warpsim:: DESTINATION lib/cmake/warpsim)
 write_basic_package_version_file(warpsim-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/warpsim-config.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/warpsim-config-version.cmake

@@ -10,8 +10,8 @@
 #include <warpsim/arch/gpu.hpp>
 #include <warpsim/sim/result.hpp>
 #include <warpsim/traces/chunk.hpp>
-#include <warpsim/traces/opcodes.hpp>
 #include <warpsim/traces/program.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::sim {
 

@@ -5,8 +5,8 @@
 
 #include <warpsim/base/text.hpp>
 #include <warpsim/sim/tensor_core.hpp>
-#include <warpsim/traces/operand_widths.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/operand_widths.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::sim {
 namespace {

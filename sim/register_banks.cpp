@@ -4,8 +4,8 @@
 #include <array>
 #include <bitset>
 
-#include <warpsim/traces/operand_widths.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/operand_widths.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::sim {
 namespace {

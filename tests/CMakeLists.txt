@@ -8,7 +8,7 @@ target_compile_definitions(warpsim_test_main PUBLIC WARPSIM_CATCH_MAJOR=${Catch2
 target_compile_options(warpsim_test_main PUBLIC -O0)
 
 # One program per folder. Each runs in the repository's root, so fixtures have relative paths.
-foreach(layer base arch traces sim validation cli)
+foreach(layer ${WARPSIM_LAYERS})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE warpsim::${layer} warpsim_test_main)
@@ -17,10 +17,11 @@ endforeach()
 
 add_dependencies(test_cli warpsim)
 target_link_libraries(test_validation PRIVATE PkgConfig::Sqlite)
+target_link_libraries(test_explain PRIVATE PkgConfig::Sqlite)
 
 # The linker would silently mix two types of one name. With every header in one file, the compiler refuses them.
 set(includes "")
-foreach(layer base arch traces sim validation cli)
+foreach(layer ${WARPSIM_LAYERS})
   get_target_property(headers warpsim_${layer} WARPSIM_HEADERS)
   list(TRANSFORM headers REPLACE "(.+)" "#include <warpsim/\\1>\n")
   string(APPEND includes ${headers})
@@ -39,7 +40,7 @@ foreach(source ${fuzzers})
   else()
     add_library(${name} OBJECT ${source})
   endif()
-  target_link_libraries(${name} PRIVATE warpsim::validation)
+  target_link_libraries(${name} PRIVATE warpsim::explain warpsim::calibrate)
 endforeach()
 
 # The calculator is held against NVIDIA's, which is one header and needs no GPU.

@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include <warpsim/base/hash.hpp>
-#include <warpsim/traces/chunk_codec.hpp>
-#include <warpsim/traces/file_layout.hpp>
-#include <warpsim/traces/opcodes.hpp>
-#include <warpsim/traces/program_codec.hpp>
+#include <warpsim/traces/format/chunk_codec.hpp>
+#include <warpsim/traces/format/file_layout.hpp>
+#include <warpsim/traces/format/program_codec.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::traces {
 namespace {

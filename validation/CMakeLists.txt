@@ -1,8 +1,7 @@
-warpsim_layer(validation profiles explain sweep probes)
+warpsim_layer(validation profiles sweep)
 target_link_libraries(warpsim_validation PUBLIC warpsim::sim
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::Zlib PkgConfig::Sqlite Iconv::Iconv)
 
 if(WARPSIM_NVCC)
   add_subdirectory(workloads)
-  add_subdirectory(probes/cuda)
 endif()

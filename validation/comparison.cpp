@@ -7,7 +7,8 @@
 #include <utility>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/base/remedies.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
 #include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::validation {
@@ -136,10 +137,8 @@ Comparison openComparison(const std::vector<fs::path>& paths, const ComparisonOp
   options.selection.checkFound(source, mostLaunches, comparison.launches.size());
   if (std::ranges::none_of(comparison.launches,
                            [](const auto& launch) { return launch.measured.has_value(); })) {
-    fail(
-        "{}: no launch has counters to compare with; "
-        "capture with Nsight Compute at hand, or pass --counters",
-        source);
+    fail("{}: no launch has counters to compare with; capture with Nsight Compute at hand, or {}", source,
+         remedy::kGiveCounters);
   }
   return comparison;
 }

@@ -6,7 +6,7 @@
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/parallel.hpp>
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 #include <warpsim/validation/comparison.hpp>
 
 namespace warpsim::validation {

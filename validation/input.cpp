@@ -11,9 +11,9 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
-#include <warpsim/traces/capture_folder.hpp>
-#include <warpsim/traces/file_layout.hpp>
-#include <warpsim/traces/trace_reader.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
+#include <warpsim/traces/format/file_layout.hpp>
+#include <warpsim/traces/format/trace_reader.hpp>
 #include <warpsim/validation/carried_gpu.hpp>
 #include <warpsim/validation/pairing.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>

@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 
+#include <warpsim/base/remedies.hpp>
 #include <warpsim/validation/repeats.hpp>
 #include <warpsim/validation/split.hpp>
 
@@ -18,9 +19,9 @@ namespace {
 /// Nsight Compute reports at least 16 registers, and 32 for a kernel that calls the driver's code.
 constexpr double kLeastReportedRegisters = 32;
 
-constexpr std::string_view kSameKernelsAdvice =
-    "Make both runs launch the same kernels: fix random seeds, let autotuners cache their choice first, or "
-    "select fewer kernels with --kernel";
+const std::string kSameKernelsAdvice =
+    "Make both runs launch the same kernels: fix random seeds, let autotuners cache their choice first, or " +
+    std::string(remedy::kSelectKernels);
 
 using SizeKey = std::array<uint64_t, 3>;
 /// A name, a grid and a block.

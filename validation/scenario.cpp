@@ -9,6 +9,7 @@
 #include <warpsim/arch/card.hpp>
 #include <warpsim/arch/gpu_changes.hpp>
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/remedies.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/validation/multiples.hpp>
 
@@ -27,14 +28,14 @@ bool isSameGpu(const std::string& first, const std::string& second) {
 
 arch::Gpu ownGpuOf(const Input& input) {
   if (input.gpu.empty() && !input.device)
-    fail("{}: it names no GPU; choose one with --gpu", input.path.string());
+    fail("{}: it names no GPU; {}", input.path.string(), remedy::kChooseGpu);
   try {
     if (!input.device) return arch::loadGpu(input.gpu);
     const traces::DeviceAttributes& device = *input.device;
     return arch::gpuOfCard({input.gpu, device.architecture, device.sms, device.smMhz, device.dramMhz,
                             device.dramBusBits, device.l2Bytes});
   } catch (const Error& error) {
-    fail("{}: {}\nChoose a GPU with --gpu.", input.path.string(), error.what());
+    fail("{}: {}\nTo replay it all the same, {}.", input.path.string(), error.what(), remedy::kChooseGpu);
   }
 }
 

@@ -30,7 +30,7 @@ Selection::Selection(const std::string& kernelPattern, std::vector<uint64_t> lau
              std::regex_search(name, searcher, std::regex_constants::match_continuous);
     };
   } catch (const std::regex_error&) {
-    fail("--kernel takes a regular expression such as 'gemm|soft.*x', not '{}'", kernelPattern);
+    fail("kernels are selected by a regular expression such as 'gemm|soft.*x', not '{}'", kernelPattern);
   }
 }
 
@@ -44,7 +44,7 @@ void Selection::checkFound(const std::string& source, uint64_t total, uint64_t s
   if (!launches_.empty() && launches_.back() >= total) {
     fail("{}: there is no launch {}; its launches are 0 to {}", source, launches_.back(), total - 1);
   }
-  if (selected == 0) fail("{}: no launch matches --kernel '{}'", source, kernelPattern_);
+  if (selected == 0) fail("{}: no launch matches the kernel pattern '{}'", source, kernelPattern_);
 }
 
 }  // namespace warpsim::validation

@@ -4,7 +4,7 @@
 
 namespace warpsim::validation {
 
-/// One --set KEY=VALUE.
+/// A new value for one parameter, as in chip.sms=66.
 struct Setting {
   std::string key;
   std::string value;

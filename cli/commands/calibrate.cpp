@@ -3,19 +3,19 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/new_file.hpp>
 #include <warpsim/base/process.hpp>
+#include <warpsim/calibrate/calibration.hpp>
+#include <warpsim/calibrate/run_probes.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/installation.hpp>
-#include <warpsim/cli/views/format/json.hpp>
-#include <warpsim/cli/views/format/table.hpp>
-#include <warpsim/cli/views/format/text.hpp>
-#include <warpsim/validation/probes/calibration.hpp>
-#include <warpsim/validation/probes/run_probes.hpp>
+#include <warpsim/report/format/json.hpp>
+#include <warpsim/report/format/table.hpp>
+#include <warpsim/report/format/text.hpp>
 
 namespace warpsim::cli {
 namespace {
 
-using namespace validation;
+using namespace calibrate;
 namespace fs = std::filesystem;
 
 bool isSameFile(const fs::path& one, const fs::path& other) {
@@ -67,13 +67,13 @@ std::optional<std::string> baseOf(const Arguments& arguments) {
 }
 
 std::string jsonOf(const Calibration& calibration, const fs::path& output, const fs::path& saved) {
-  Json parameters = Json::array();
+  report::Json parameters = report::Json::array();
   for (const ProbedValue& finding : calibration.findings.all()) {
-    Json entry;
+    report::Json entry;
     entry.set("key", finding.key).set("measured", !finding.value.empty()).set("note", finding.note);
     parameters.push(entry.set("value", arch::parameterText(calibration.findings.gpu(), finding.key)));
   }
-  return jsonDocument()
+  return report::jsonDocument()
       .set("device", calibration.device)
       .set("inherits", calibration.inherits)
       .set("file", output.string())
@@ -83,16 +83,16 @@ std::string jsonOf(const Calibration& calibration, const fs::path& output, const
 }
 
 std::string textOf(const Calibration& calibration, const fs::path& output, const fs::path& saved) {
-  Table unclear{{"<no clear answer for", "<because"}};
+  report::Table unclear{{"<no clear answer for", "<because"}};
   for (const ProbedValue& finding : calibration.findings.all())
     if (finding.value.empty()) unclear.add({finding.key, finding.note});
   const size_t probed = calibration.findings.all().size();
-  std::string text =
-      fmt::format("{}: measured {} of {} parameters; the rest come from {}.\n", printable(calibration.device),
-                  probed - unclear.rows.size(), probed, printable(calibration.inherits));
+  std::string text = fmt::format("{}: measured {} of {} parameters; the rest come from {}.\n",
+                                 report::printable(calibration.device), probed - unclear.rows.size(), probed,
+                                 report::printable(calibration.inherits));
   if (!unclear.rows.empty()) text += '\n' + unclear.text("  ") + '\n';
-  return text + fmt::format("Wrote {} from the measurements in {}.\n", printable(output.string()),
-                            printable(saved.string()));
+  return text + fmt::format("Wrote {} from the measurements in {}.\n", report::printable(output.string()),
+                            report::printable(saved.string()));
 }
 
 int runCalibrate(const Arguments& arguments) {
@@ -106,7 +106,7 @@ int runCalibrate(const Arguments& arguments) {
   const std::optional<std::string> base = baseOf(arguments);
 
   OutputFile file(output, arguments);
-  const Calibration calibration = calibrate(
+  const Calibration calibration = calibrationOf(
       from ? Measurements(readFile(saved, kMostMeasurementBytes), *from) : measure(saved, arguments), base);
   file.write(calibrationFileText(calibration));
   printText(arguments.has("json") ? jsonOf(calibration, output, saved) : textOf(calibration, output, saved));

@@ -15,8 +15,8 @@
 #include <warpsim/cli/installation.hpp>
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
-#include <warpsim/cli/views/capture_report.hpp>
-#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/report/capture_report.hpp>
+#include <warpsim/report/format/text.hpp>
 #include <warpsim/traces/capture/collector.hpp>
 #include <warpsim/traces/capture/repeated_input.hpp>
 #include <warpsim/traces/capture/toolkit.hpp>
@@ -74,7 +74,7 @@ class CaptureRun {
   int list() {
     const Tools tools;
     const auto [summary, result] = trace(tools, nullptr, STDIN_FILENO);
-    printText(arguments_.has("json") ? captureJson(summary).text() : kernelListText(summary));
+    printText(arguments_.has("json") ? report::captureJson(summary).text() : report::kernelListText(summary));
     return result.status;
   }
 
@@ -90,7 +90,8 @@ class CaptureRun {
     if (signal != 0) return interruptedCounters(signal);
     writeFile(countersPath(), run.table());
     printNotice(fmt::format("wrote {}", countersPath().string()));
-    if (arguments_.has("json")) printText(jsonDocument().set("counters", countersPath().string()).text());
+    if (arguments_.has("json"))
+      printText(report::jsonDocument().set("counters", countersPath().string()).text());
     return status;
   }
 
@@ -200,11 +201,12 @@ class CaptureRun {
     size_t failures = 0;
     for (const capture::TracedLaunch& launch : summary.launches) {
       if (launch.error.empty() || ++failures > kFailuresShown) continue;
-      printNotice(fmt::format("launch {} ({}) was not traced: {}", launch.number, shortName(launch.info.name),
-                              launch.error));
+      printNotice(fmt::format("launch {} ({}) was not traced: {}", launch.number,
+                              report::shortName(launch.info.name), launch.error));
     }
-    printNotice(fmt::format("{}: {}", folder_.string(), captureTotalsText(summary)));
-    if (arguments_.has("json")) printText(captureJson(summary).set("output", folder_.string()).text());
+    printNotice(fmt::format("{}: {}", folder_.string(), report::captureTotalsText(summary)));
+    if (arguments_.has("json"))
+      printText(report::captureJson(summary).set("output", folder_.string()).text());
     return failures == 0 && summary.warnings.empty();
   }
 

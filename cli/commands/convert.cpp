@@ -15,12 +15,12 @@
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/progress_bar.hpp>
-#include <warpsim/cli/views/format/json.hpp>
-#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/report/format/json.hpp>
+#include <warpsim/report/format/text.hpp>
 #include <warpsim/traces/accelsim/exporter.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
-#include <warpsim/traces/capture_folder.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
 #include <warpsim/validation/carried_gpu.hpp>
 #include <warpsim/validation/input.hpp>
 
@@ -190,12 +190,13 @@ int convert(const Arguments& arguments) {
   const size_t launches = input.launches.size();
   const uint64_t bytes = bytesAt(output);
   if (arguments.has("json")) {
-    Json json = jsonDocument().set("output", output.string()).set("launches", launches).set("bytes", bytes);
+    report::Json json =
+        report::jsonDocument().set("output", output.string()).set("launches", launches).set("bytes", bytes);
     if (!losses.empty()) json.set("notes", losses);
     printText(json.text());
   } else {
     print("Wrote {} {} to {} ({}).\n", grouped(static_cast<double>(launches)),
-          launches == 1 ? "launch" : "launches", printable(output.string()),
+          launches == 1 ? "launch" : "launches", report::printable(output.string()),
           bytesText(static_cast<double>(bytes)));
   }
   return 0;

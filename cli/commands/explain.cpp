@@ -5,36 +5,44 @@
 #include <warpsim/base/hash.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
+#include <warpsim/cli/option_hints.hpp>
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
 #include <warpsim/cli/typed_figures.hpp>
-#include <warpsim/cli/views/explain/explain_report.hpp>
-#include <warpsim/cli/views/explain/pictures.hpp>
-#include <warpsim/cli/views/kernel_json.hpp>
+#include <warpsim/explain/explain.hpp>
+#include <warpsim/report/explain/explain_report.hpp>
+#include <warpsim/report/explain/pictures.hpp>
+#include <warpsim/report/kernel_json.hpp>
 #include <warpsim/validation/caveats.hpp>
-#include <warpsim/validation/explain/explain.hpp>
 
 namespace warpsim::cli {
 namespace {
 
-using validation::Explanation;
+using explain::Explanation;
 using validation::Profile;
 
-void addTo(ExplainReport& report, Json input, const std::vector<std::string>& notes,
+/// Says with which options the user supplies what the input lacks.
+void addOptionHints(Explanation& explanation) {
+  for (std::string& line : explanation.missing) line = withOptionHints(std::move(line));
+  std::ranges::transform(explanation.lackingFigures, std::back_inserter(explanation.missing), optionsToAdd);
+}
+
+void addTo(report::ExplainReport& report, report::Json input, const std::vector<std::string>& notes,
            std::vector<Explanation> explanations) {
   report.inputs.push_back(std::move(input));
   report.notes.insert(report.notes.end(), notes.begin(), notes.end());
+  std::ranges::for_each(explanations, addOptionHints);
   std::ranges::move(explanations, std::back_inserter(report.explanations));
 }
 
-void addTraces(ExplainReport& report, const Arguments& arguments, const std::string& path,
-               Recordings& recordings) {
+void addTraces(report::ExplainReport& report, const Arguments& arguments, const std::string& path,
+               report::Recordings& recordings) {
   validation::Input input = inputOf(arguments, path);
   validation::ReplayOptions options = replayOptionsOf(arguments);
   const size_t launches = input.launches.size();
-  if (arguments.operands.size() == 1 && launches <= validation::kMostDetailed) {
+  if (arguments.operands.size() == 1 && launches <= explain::kMostDetailed) {
     // All of them will be pictured, so the first replay can record them.
     options.observers = [&](size_t position) { return recordings.recordersOf(position, launches); };
   }
@@ -43,22 +51,22 @@ void addTraces(ExplainReport& report, const Arguments& arguments, const std::str
   const validation::Scenario scenario = scenarioOf(arguments, input);
   std::ranges::move(unlikeCountersCaveats(input, scenario, validation::L2Start::Cold),
                     std::back_inserter(input.notes));
-  addTo(report, inputJson(input), input.notes, explainTraces(input, scenario, options));
+  addTo(report, report::inputJson(input), input.notes, explain::explainTraces(input, scenario, options));
 }
 
-void addProfile(ExplainReport& report, const Arguments& arguments, const Profile& profile) {
+void addProfile(report::ExplainReport& report, const Arguments& arguments, const Profile& profile) {
   ProgressBar bar("explaining");
-  const validation::ProfileOptions options{arguments.text(kGpuOption.name), settingsOf(arguments),
-                                           selectionOf(arguments), jobsOf(arguments),
-                                           [&](double share) { bar.show(share); }};
-  Json input;
+  const explain::ProfileOptions options{arguments.text(kGpuOption.name), settingsOf(arguments),
+                                        selectionOf(arguments), jobsOf(arguments),
+                                        [&](double share) { bar.show(share); }};
+  report::Json input;
   input.set("path", profile.source).set("hash", hashText(profile.hash)).set("form", profile.form);
   if (!profile.notes.empty()) input.set("notes", profile.notes);
   addTo(report, std::move(input), profile.notes, explainProfile(profile, options));
 }
 
-ExplainReport reportOn(const Arguments& arguments, Recordings& recordings) {
-  ExplainReport report;
+report::ExplainReport reportOn(const Arguments& arguments, report::Recordings& recordings) {
+  report::ExplainReport report;
   std::vector<Profile> profiles;
   if (std::optional<Profile> typed = typedProfile(arguments)) profiles.push_back(std::move(*typed));
   for (const std::string& path : arguments.operands) {
@@ -77,29 +85,30 @@ ExplainReport reportOn(const Arguments& arguments, Recordings& recordings) {
   return report;
 }
 
-bool writePictures(const Arguments& arguments, const ExplainReport& report, Recordings& recordings) {
+bool writePictures(const Arguments& arguments, const report::ExplainReport& report,
+                   report::Recordings& recordings) {
   const std::vector<Explanation>& explanations = report.explanations;
   {
     ProgressBar bar("drawing");
     recordings.complete(explanations, jobsOf(arguments), [&](double share) { bar.show(share); });
   }
-  return writeOutputs(arguments,
-                      {{"html", [&] { return explanationPage(explanations, recordings, report.notes); }},
-                       {"dot", [&] { return explanationDot(explanations); }},
-                       {"svg", [&] { return explanationSvg(explanations); }},
-                       {"timeline", [&] { return explanationTimeline(explanations, recordings); }}});
+  return writeOutputs(
+      arguments, {{"html", [&] { return report::explanationPage(explanations, recordings, report.notes); }},
+                  {"dot", [&] { return report::explanationDot(explanations); }},
+                  {"svg", [&] { return report::explanationSvg(explanations); }},
+                  {"timeline", [&] { return report::explanationTimeline(explanations, recordings); }}});
 }
 
 int explain(const Arguments& arguments) {
   checkOutputs(arguments, {"html", "dot", "svg", "timeline"});
-  if (arguments.has("svg")) requireGraphviz();
-  Recordings recordings({.page = arguments.has("html"), .perfetto = arguments.has("timeline")});
-  const ExplainReport report = reportOn(arguments, recordings);
+  if (arguments.has("svg")) report::requireGraphviz();
+  report::Recordings recordings({.page = arguments.has("html"), .perfetto = arguments.has("timeline")});
+  const report::ExplainReport report = reportOn(arguments, recordings);
   int status = writePictures(arguments, report, recordings) ? 0 : 1;
   if (arguments.has("json")) {
-    writeExplainJson(report, printText);
+    report::writeExplainJson(report, printText);
   } else {
-    printText(explainText(report, arguments.has("details"), outputColumns()));
+    printText(report::explainText(report, arguments.has("details"), outputColumns()));
   }
 
   // A launch that failed under a profiler is a finding about the file; one that fails to replay is a failure

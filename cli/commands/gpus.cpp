@@ -5,9 +5,9 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/cli/views/format/json.hpp>
-#include <warpsim/cli/views/format/table.hpp>
-#include <warpsim/cli/views/format/text.hpp>
+#include <warpsim/report/format/json.hpp>
+#include <warpsim/report/format/table.hpp>
+#include <warpsim/report/format/text.hpp>
 #include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::cli {
@@ -22,8 +22,8 @@ std::string evidenceOf(const arch::Gpu& gpu) {
   return gpu.checked.empty() ? "no: documents and assumptions alone" : "in part: " + gpu.checked;
 }
 
-Json summaryJson(const arch::Gpu& gpu) {
-  return Json()
+report::Json summaryJson(const arch::Gpu& gpu) {
+  return report::Json()
       .set("name", gpu.name)
       .set("title", gpu.title)
       .set("compute_capability", capabilityOf(gpu))
@@ -35,9 +35,9 @@ Json summaryJson(const arch::Gpu& gpu) {
 }
 
 void listGpus(bool asJson) {
-  Json json = Json::array();
-  Table products{{"<product", "<", "CC", "SMs", "MHz", "GB/s", "<checked against hardware"}};
-  Table generations{
+  report::Json json = report::Json::array();
+  report::Table products{{"<product", "<", "CC", "SMs", "MHz", "GB/s", "<checked against hardware"}};
+  report::Table generations{
       {"<generation", "<", "warps", "blocks", "registers", "shared", "<checked against hardware"}};
   for (const arch::Gpu& gpu : arch::shippedGpus()) {
     json.push(summaryJson(gpu).set("kind", gpu.isGeneration() ? "generation" : "product"));
@@ -52,36 +52,37 @@ void listGpus(bool asJson) {
            grouped(timing.clocks.dramMhz * timing.memory.dramBytesPerCycle / 1000), evidenceOf(gpu)});
     }
   }
-  printText(asJson ? jsonDocument().set("gpus", json).text() : products.text() + "\n" + generations.text());
+  printText(asJson ? report::jsonDocument().set("gpus", json).text()
+                   : products.text() + "\n" + generations.text());
 }
 
 void listDefinitions(bool asJson) {
-  Json json = Json::array();
-  Table table{{"<definition", "<"}};
+  report::Json json = report::Json::array();
+  report::Table table{{"<definition", "<"}};
   for (const auto& [name, title] : arch::presetDefinitions()) {
-    json.push(Json().set("name", name).set("title", title));
+    json.push(report::Json().set("name", name).set("title", title));
     table.add({name, title});
   }
-  printText(asJson ? jsonDocument().set("definitions", json).text() : table.text());
+  printText(asJson ? report::jsonDocument().set("definitions", json).text() : table.text());
 }
 
-Json valueJson(std::string_view text) {
+report::Json valueJson(std::string_view text) {
   if (text == "true" || text == "false") return text == "true";
   if (const auto count = parseCount(text)) return *count;
   if (const auto number = parseNumber(text)) return *number;
   if (!text.starts_with('[')) return text;
-  Json list = Json::array();
+  report::Json list = report::Json::array();
   for (text.remove_prefix(1); text.size() > 1; text.remove_prefix(text.find_first_of(",]") + 1))
     list.push(valueJson(text.substr(0, text.find_first_of(",]"))));
   return list;
 }
 
-Json parametersJson(const arch::Gpu& gpu) {
-  Json parameters;
+report::Json parametersJson(const arch::Gpu& gpu) {
+  report::Json parameters;
   for (const auto& [parameter, value] : arch::parametersOf(gpu)) {
     const arch::Provenance provenance = gpu.provenanceOf(parameter.key);
     parameters.set(parameter.key,
-                   Json()
+                   report::Json()
                        .set("value", valueJson(value))
                        .set("unit", parameter.unit)
                        .set("meaning", parameter.meaning)
@@ -107,7 +108,7 @@ int showGpus(const Arguments& arguments) {
     gpu.checked.clear();
     arch::markIfChanged(gpu);
   }
-  printText(asJson ? jsonDocument()
+  printText(asJson ? report::jsonDocument()
                          .set("gpu", gpu.name)
                          .set("title", gpu.title)
                          .set("parameters", parametersJson(gpu))

@@ -1,8 +1,8 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
-#include <warpsim/cli/views/format/json.hpp>
-#include <warpsim/cli/views/manual/completion.hpp>
-#include <warpsim/cli/views/manual/help.hpp>
+#include <warpsim/cli/manual/completion.hpp>
+#include <warpsim/cli/manual/help.hpp>
+#include <warpsim/report/format/json.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -18,7 +18,7 @@ std::string manualIn(const std::string& form) {
 
 int printManual(const Arguments& arguments) {
   const std::string text = manualIn(arguments.operands.front());
-  printText(arguments.has("json") ? jsonDocument().set("text", text).text() : text);
+  printText(arguments.has("json") ? report::jsonDocument().set("text", text).text() : text);
   return 0;
 }
 

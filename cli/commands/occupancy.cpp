@@ -10,8 +10,8 @@
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
 #include <warpsim/cli/options.hpp>
-#include <warpsim/cli/views/format/text.hpp>
-#include <warpsim/cli/views/occupancy.hpp>
+#include <warpsim/report/format/text.hpp>
+#include <warpsim/report/occupancy.hpp>
 #include <warpsim/validation/resource_usage.hpp>
 
 namespace warpsim::cli {
@@ -61,7 +61,7 @@ Dim3 sizeOf(const Arguments& arguments, std::string_view option) {
 
 /// What the compiler's text does not tell, and could lower the ceiling.
 void addCompilerNotes(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu,
-                      AskedKernel& kernel) {
+                      report::AskedKernel& kernel) {
   if (usage.architecture != 0 && usage.architecture / 10 != gpu.architecture / 10)
     kernel.notes.push_back(
         fmt::format("These figures are of code for sm_{}; compiled for sm_{}, they will differ.",
@@ -77,8 +77,8 @@ void addCompilerNotes(const Arguments& arguments, const ResourceUsage& usage, co
 }
 
 /// The options' figures take the place of the compiler's, but for shared memory, which they add to.
-AskedKernel kernelOf(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu) {
-  AskedKernel kernel{
+report::AskedKernel kernelOf(const Arguments& arguments, const ResourceUsage& usage, const arch::Gpu& gpu) {
+  report::AskedKernel kernel{
       .name = usage.name,
       .shape = {.grid = sizeOf(arguments, arguments.has("grid") ? "grid" : "cluster"),
                 .block = sizeOf(arguments, "block"),
@@ -128,12 +128,12 @@ std::vector<ResourceUsage> usagesOf(const Arguments& arguments) {
                                         path == "-" ? "standard input" : path);
 }
 
-std::vector<AskedKernel> selectKernels(const Arguments& arguments, std::vector<ResourceUsage> usages,
-                                       const arch::Gpu& gpu) {
+std::vector<report::AskedKernel> selectKernels(const Arguments& arguments, std::vector<ResourceUsage> usages,
+                                               const arch::Gpu& gpu) {
   if (auto fitting = validation::usageFor(usages, gpu.architecture); !fitting.empty())
     usages = std::move(fitting);
   const validation::Selection selection = selectionOf(arguments);
-  std::vector<AskedKernel> kernels;
+  std::vector<report::AskedKernel> kernels;
   for (size_t i = 0; i < usages.size(); ++i) {
     if (selection.contains(i, usages[i].name))
       kernels.emplace_back(kernelOf(arguments, usages[i], gpu)).number = i;
@@ -146,26 +146,27 @@ std::vector<AskedKernel> selectKernels(const Arguments& arguments, std::vector<R
 int showOccupancy(const Arguments& arguments) {
   const std::vector<ResourceUsage> usages = usagesOf(arguments);
   const arch::Gpu gpu = gpuOf(arguments, usages);
-  const std::vector<AskedKernel> kernels = selectKernels(arguments, usages, gpu);
+  const std::vector<report::AskedKernel> kernels = selectKernels(arguments, usages, gpu);
   if (const uint32_t bytes = countOf(arguments, "carveout").value_or(0);
       bytes > 0 && bytes <= kLargestPercentage) {
     printNotice(fmt::format("--carveout takes bytes; for {}% of this GPU's shared memory, give {}", bytes,
                             uint64_t{gpu.sm.sharedBytes} * bytes / kLargestPercentage));
   }
   if (arguments.has("json")) {
-    Json all = Json::array();
-    for (const AskedKernel& kernel : kernels) all.push(occupancyJson(gpu, kernel));
-    printText(jsonDocument().set("gpu", gpu.name).set("kernels", std::move(all)).text());
+    report::Json all = report::Json::array();
+    for (const report::AskedKernel& kernel : kernels) all.push(report::occupancyJson(gpu, kernel));
+    printText(report::jsonDocument().set("gpu", gpu.name).set("kernels", std::move(all)).text());
   } else {
-    printText(kernels.size() == 1 ? occupancyText(gpu, kernels.front()) : occupancyTable(gpu, kernels));
+    printText(kernels.size() == 1 ? report::occupancyText(gpu, kernels.front())
+                                  : report::occupancyTable(gpu, kernels));
   }
   int status = 0;
-  for (const AskedKernel& kernel : kernels) {
+  for (const report::AskedKernel& kernel : kernels) {
     const std::string refusal = arch::calculateOccupancy(gpu, kernel.shape).refusal;
     if (refusal.empty()) continue;
     printNotice(fmt::format("{}{} does not fit on {}: {}",
                             kernels.size() > 1 ? fmt::format("#{} ", kernel.number) : "",
-                            shortName(kernel.name), gpu.name, refusal));
+                            report::shortName(kernel.name), gpu.name, refusal));
     status = 1;
   }
   return status;

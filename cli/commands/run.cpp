@@ -5,7 +5,7 @@
 #include <warpsim/cli/options.hpp>
 #include <warpsim/cli/replay_options.hpp>
 #include <warpsim/cli/replay_watch.hpp>
-#include <warpsim/cli/views/run_report.hpp>
+#include <warpsim/report/run_report.hpp>
 #include <warpsim/validation/caveats.hpp>
 
 namespace warpsim::cli {
@@ -14,7 +14,8 @@ namespace {
 using validation::Scenario;
 
 /// Those of --definition and then those that the input asks for, each with --set applied to it.
-std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments, const RunReport& report) {
+std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments,
+                                                      const report::RunReport& report) {
   std::vector<std::string> names = arguments.texts(kDefinitionOption.name);
   names.insert(names.end(), report.input.definitions.begin(), report.input.definitions.end());
   std::vector<arch::CounterDefinition> definitions;
@@ -30,7 +31,7 @@ std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments
   return definitions;
 }
 
-void printReport(RunReport& report, const Arguments& arguments) {
+void printReport(report::RunReport& report, const Arguments& arguments) {
   report.notes = unlikeCountersCaveats(report.input, report.scenario, report.options.l2);
   if (auto caveat = evidenceCaveat(report.scenario)) report.notes.push_back(std::move(*caveat));
   if (const auto gpu = arguments.text(kGpuOption.name);
@@ -39,14 +40,15 @@ void printReport(RunReport& report, const Arguments& arguments) {
   const auto recorded = validation::recordedGpu(report.input);
   for (const validation::InputLaunch& launch : report.input.launches)
     report.caveats.push_back(whatIfCaveats(recorded, launch.info.shape, report.scenario));
-  const bool details =
-      arguments.has("details") || std::ranges::any_of(report.readings, &std::optional<Readings>::has_value);
-  printText(arguments.has("json") ? runJson(report) : runText(report, details, outputColumns()));
+  const bool details = arguments.has("details") ||
+                       std::ranges::any_of(report.readings, &std::optional<report::Readings>::has_value);
+  printText(arguments.has("json") ? report::runJson(report)
+                                  : report::runText(report, details, outputColumns()));
 }
 
 /// Reads nothing of the launches that other threads are still replaying.
-RunReport finishedPartOf(const RunReport& report, const std::vector<size_t>& positions) {
-  RunReport part{report.input, report.scenario, report.settings, report.options};
+report::RunReport finishedPartOf(const report::RunReport& report, const std::vector<size_t>& positions) {
+  report::RunReport part{report.input, report.scenario, report.settings, report.options};
   part.interrupted = true;
   part.input.launches.clear();
   for (const size_t position : positions) {
@@ -58,7 +60,7 @@ RunReport finishedPartOf(const RunReport& report, const std::vector<size_t>& pos
   return part;
 }
 
-void replayInto(RunReport& report, const Arguments& arguments) {
+void replayInto(report::RunReport& report, const Arguments& arguments) {
   const std::vector<arch::CounterDefinition> definitions = namedDefinitions(arguments, report);
   if (arguments.has(kDefinitionOption.name)) report.scenario.gpu.counter = definitions.front();
 
@@ -67,7 +69,7 @@ void replayInto(RunReport& report, const Arguments& arguments) {
   report.bindings.resize(launches);
   report.readings.resize(launches);
   ReplayWatch watch(launches, [&](const std::vector<size_t>& positions) {
-    RunReport part = finishedPartOf(report, positions);
+    report::RunReport part = finishedPartOf(report, positions);
     printReport(part, arguments);
   });
   validation::ReplayOptions options = report.options;
@@ -82,13 +84,14 @@ void replayInto(RunReport& report, const Arguments& arguments) {
     const arch::Gpu& gpu = report.scenario.gpu;
     report.bindings[position] = validation::bindingOf(gpu, trace.shape, result);
     if (read)
-      report.readings[position] = readingsOf(gpu, trace.shape, result, definitions, options.seed, perSm);
+      report.readings[position] =
+          report::readingsOf(gpu, trace.shape, result, definitions, options.seed, perSm);
   };
   replayAll(report.input, report.scenario, options);
 }
 
 int run(const Arguments& arguments) {
-  RunReport report{.settings = settingsOf(arguments), .options = replayOptionsOf(arguments)};
+  report::RunReport report{.settings = settingsOf(arguments), .options = replayOptionsOf(arguments)};
   report.input = inputOf(arguments, arguments.operands.front());
   report.scenario = scenarioOf(arguments, report.input);
   replayInto(report, arguments);

@@ -16,7 +16,7 @@
 #include <warpsim/cli/progress_bar.hpp>
 #include <warpsim/cli/replay_options.hpp>
 #include <warpsim/cli/signals.hpp>
-#include <warpsim/cli/views/sweep/sweep_report.hpp>
+#include <warpsim/report/sweep/sweep_report.hpp>
 #include <warpsim/validation/sweep/slurm.hpp>
 
 namespace warpsim::cli {
@@ -151,13 +151,13 @@ SweepResults runOrResume(const Arguments& arguments, const SweepPlan& plan, cons
 }
 
 /// Returns whether all files were written.
-bool present(const Arguments& arguments, const SweepReport& report) {
-  const bool written = writeOutputs(
-      arguments, {{"csv", [&] { return sweepCsv(report); }}, {"html", [&] { return sweepPage(report); }}});
+bool present(const Arguments& arguments, const report::SweepReport& report) {
+  const bool written = writeOutputs(arguments, {{"csv", [&] { return report::sweepCsv(report); }},
+                                                {"html", [&] { return report::sweepPage(report); }}});
   if (arguments.has("json")) {
-    writeSweepJson(report, printText);
+    report::writeSweepJson(report, printText);
   } else {
-    printText(sweepText(report, outputColumns()));
+    printText(report::sweepText(report, outputColumns()));
   }
   if (report.summary.unreadable) printNotice("some launches could not be read; their rows say why");
   return written;
@@ -186,7 +186,7 @@ int sweep(const Arguments& arguments) {
     printNotice(fmt::format("took {} from {}, and replayed {}", counted(results.resumed, "result"),
                             state.string(), results.replayed));
   }
-  SweepReport report{plan, results, summarise(plan, results), points.axes};
+  report::SweepReport report{plan, results, summarise(plan, results), points.axes};
   if (report.axes.empty()) report.ranking = rankResources(report.summary);
   if (!present(arguments, report)) {
     sayHowToResume(arguments, state);

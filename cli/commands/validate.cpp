@@ -4,7 +4,7 @@
 #include <warpsim/cli/outputs.hpp>
 #include <warpsim/cli/replay_options.hpp>
 #include <warpsim/cli/replay_watch.hpp>
-#include <warpsim/cli/views/scorecard/scorecard.hpp>
+#include <warpsim/report/scorecard/scorecard.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -16,7 +16,8 @@ using validation::Part;
 void printFinished(const Comparison& comparison, const std::vector<size_t>& launches, bool asJson) {
   Comparison part{comparison.captures};
   for (const size_t launch : launches) part.launches.push_back(comparison.launches[launch]);
-  printText(asJson ? comparisonJson(part).set("interrupted", true).text() : launchesTable(part).text());
+  printText(asJson ? report::comparisonJson(part).set("interrupted", true).text()
+                   : report::launchesTable(part).text());
 }
 
 validation::ComparisonOptions comparisonOptionsOf(const Arguments& arguments) {
@@ -48,10 +49,11 @@ int validate(const Arguments& arguments) {
   for (const validation::ComparedCapture& capture : comparison.captures) {
     for (const std::string& note : capture.input.notes) printNotice(capture.name + ": " + note);
   }
-  const bool written = writeOutputs(arguments, {{"csv", [&] { return scorecardCsv(comparison); }},
-                                                {"html", [&] { return scorecardPage(comparison, card); }}});
-  printText(arguments.has("json") ? scorecardJson(comparison, card).text()
-                                  : scorecardText(comparison, card, !arguments.has("summary")));
+  const bool written =
+      writeOutputs(arguments, {{"csv", [&] { return report::scorecardCsv(comparison); }},
+                               {"html", [&] { return report::scorecardPage(comparison, card); }}});
+  printText(arguments.has("json") ? report::scorecardJson(comparison, card).text()
+                                  : report::scorecardText(comparison, card, !arguments.has("summary")));
   return written && card.all.failures == 0 ? 0 : 1;
 }
 

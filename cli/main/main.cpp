@@ -8,8 +8,8 @@
 #include <warpsim/base/version.hpp>
 #include <warpsim/cli/commands.hpp>
 #include <warpsim/cli/console.hpp>
+#include <warpsim/cli/manual/help.hpp>
 #include <warpsim/cli/signals.hpp>
-#include <warpsim/cli/views/manual/help.hpp>
 
 namespace warpsim::cli {
 namespace {

@@ -3,7 +3,7 @@
 
 namespace {
 
-const std::string kMeasurements = "validation/probes/measurements/h100.jsonl";
+const std::string kMeasurements = "calibrate/measurements/h100.jsonl";
 
 }  // namespace
 

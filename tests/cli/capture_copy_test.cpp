@@ -1,5 +1,5 @@
-#include <warpsim/traces/capture_folder.hpp>
-#include <warpsim/traces/trace_reader.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
+#include <warpsim/traces/format/trace_reader.hpp>
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include <warpsim/traces/accelsim/importer.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
 
 #include "cli/sandbox.hpp"
 #include "support/accelsim_text.hpp"

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include <warpsim/cli/views/format/distinct_names.hpp>
+#include <warpsim/report/format/distinct_names.hpp>
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"
@@ -110,7 +110,7 @@ TEST_CASE("different names are never shortened alike") {
     for (const char* sizes : {"64, 128", "128, 64", "128, 6"})
       names.push_back(fmt::format("void gemm<{0}, {1}, {0}, {2}, {0}>(float*)", padding, type, sizes));
   }
-  const auto shown = warpsim::cli::distinctShortNames(names, 20);
+  const auto shown = warpsim::report::distinctShortNames(names, 20);
   CHECK(shown.at(1) == "plain");
   CHECK(std::set(shown.begin(), shown.end()).size() == names.size() - 1);
 }

@@ -4,15 +4,16 @@
 #include <nlohmann/json.hpp>
 
 #include <warpsim/base/process.hpp>
-#include <warpsim/cli/views/explain/pictures.hpp>
+#include <warpsim/explain/launch_groups.hpp>
+#include <warpsim/report/explain/pictures.hpp>
 #include <warpsim/sim/replay.hpp>
-#include <warpsim/traces/sass.hpp>
-#include <warpsim/validation/explain/launch_groups.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"
 
 using namespace warpsim;
+using namespace warpsim::explain;
 using namespace warpsim::validation;
 
 namespace {
@@ -55,9 +56,9 @@ Explanation sample(uint32_t blocks) {
 }
 
 std::string pageOf(const std::vector<Explanation>& explanations) {
-  cli::Recordings recordings({.page = true});
+  report::Recordings recordings({.page = true});
   recordings.complete(explanations, 2);
-  return cli::explanationPage(explanations, recordings);
+  return report::explanationPage(explanations, recordings);
 }
 
 std::string shownByChromium(const std::string& page) {
@@ -91,7 +92,7 @@ TEST_CASE("A browser finds every picture on the page, and a hostile name as text
 }
 
 TEST_CASE("Graphviz draws the causes and the loop, and a hostile name as text") {
-  const std::string dot = cli::explanationDot({sample(1)});
+  const std::string dot = report::explanationDot({sample(1)});
   CHECK_THAT(dot, containsText(R"("1.theoretical" -> "1.warp_imbalance")"));
   CHECK_THAT(dot, containsText(R"("2.1" -> "2.1")"));
   CHECK_THAT(dot, containsText("96.0% 0020 FADD (long_scoreboard)"));
@@ -99,15 +100,15 @@ TEST_CASE("Graphviz draws the causes and the loop, and a hostile name as text") 
     WARN("No Graphviz: the graph was not drawn");
     return;
   }
-  CHECK_THAT(cli::explanationSvg({sample(1)}),
+  CHECK_THAT(report::explanationSvg({sample(1)}),
              containsText(R"(=&quot;a&quot;&lt;img src=x&gt;&amp;lt;\N&#39;<)"));
 }
 
 TEST_CASE("A timeline's spans follow one another on each track") {
   const std::vector<Explanation> launches = {sample(1500), sample(10)};
-  cli::Recordings recordings({.perfetto = true});
+  report::Recordings recordings({.perfetto = true});
   recordings.complete(launches, 2);
-  const auto trace = nlohmann::json::parse(cli::explanationTimeline(launches, recordings));
+  const auto trace = nlohmann::json::parse(report::explanationTimeline(launches, recordings));
   std::map<uint32_t, std::map<double, double>> spans;
   size_t blocks = 0;
   for (const auto& event : trace.at("traceEvents")) {

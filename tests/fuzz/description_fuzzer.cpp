@@ -3,8 +3,8 @@
 #include <cstdlib>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/chunk_codec.hpp>
 #include <warpsim/traces/description/description.hpp>
+#include <warpsim/traces/format/chunk_codec.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace warpsim::traces;

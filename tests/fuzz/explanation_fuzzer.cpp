@@ -5,9 +5,10 @@
 #include <cstdlib>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/validation/explain/explain.hpp>
+#include <warpsim/explain/explain.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace warpsim::explain;
   using namespace warpsim::validation;
   try {
     const Profile profile = parseProfile({reinterpret_cast<const char*>(data), size}, "fuzz");

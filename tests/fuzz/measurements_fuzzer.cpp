@@ -1,13 +1,13 @@
 #include <cstddef>
 #include <cstdint>
 
-#include <warpsim/validation/probes/calibration.hpp>
+#include <warpsim/calibrate/calibration.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  using namespace warpsim::validation;
+  using namespace warpsim::calibrate;
   try {
     calibrationFileText(
-        calibrate(Measurements({reinterpret_cast<const char*>(data), size}, "input"), "sm_90"));
+        calibrationOf(Measurements({reinterpret_cast<const char*>(data), size}, "input"), "sm_90"));
   } catch (const warpsim::Error&) {
   }
   return 0;

@@ -4,7 +4,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/traces/capture/code/listing.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);

@@ -2,10 +2,10 @@
 // program and a chunk, unpacked. What decodes is replayed.
 #include <warpsim/base/error.hpp>
 #include <warpsim/sim/replay.hpp>
-#include <warpsim/traces/byte_stream.hpp>
-#include <warpsim/traces/file_layout.hpp>
-#include <warpsim/traces/program_codec.hpp>
-#include <warpsim/traces/trace_reader.hpp>
+#include <warpsim/traces/format/byte_stream.hpp>
+#include <warpsim/traces/format/file_layout.hpp>
+#include <warpsim/traces/format/program_codec.hpp>
+#include <warpsim/traces/format/trace_reader.hpp>
 
 using namespace warpsim;
 

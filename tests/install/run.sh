@@ -27,6 +27,9 @@ for prefix in installed archive deb/usr; do
   echo "$prefix: replays the corpus, and finds its capture library"
 done
 
+cmake -S "$repository/tests/install/headers" -B headers -G Ninja -DCMAKE_PREFIX_PATH="$scratch/archive" >/dev/null
+cmake --build headers | tail -n 20
+
 cp -r "$repository/examples/own_policy" "$repository/benchmarks/kernels/tiles.yaml" .
 cmake -S own_policy -B example -G Ninja -DCMAKE_PREFIX_PATH="$scratch/archive" >/dev/null
 cmake --build example

@@ -1,7 +1,7 @@
 #include "sim/kernel.hpp"
 
-#include <warpsim/traces/sass.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 using namespace warpsim;
 using traces::Operand;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include <warpsim/sim/replay.hpp>
-#include <warpsim/traces/warp_recorder.hpp>
+#include <warpsim/traces/format/warp_recorder.hpp>
 
 /// One instruction with its control bits.
 struct Line {

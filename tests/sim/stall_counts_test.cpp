@@ -1,5 +1,5 @@
 #include <warpsim/sim/code.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
 
 #include "sim/kernel.hpp"
 #include "support/catch.hpp"

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 #include "support/catch.hpp"
 

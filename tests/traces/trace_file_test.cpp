@@ -5,8 +5,8 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
-#include <warpsim/traces/trace_reader.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_reader.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
 
 #include "support/catch.hpp"
 #include "support/unfolded.hpp"

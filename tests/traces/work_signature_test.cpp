@@ -1,5 +1,5 @@
-#include <warpsim/traces/sass.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 #include <warpsim/traces/work_signature.hpp>
 
 #include "support/catch.hpp"

@@ -71,7 +71,7 @@ TEST_CASE("Settings change a launch's resources") {
   CHECK(shape.sharedBytes() == 49152);
   CHECK_FALSE(scenario.asMeasured);
   CHECK_THROWS_WITH(scenarioFor(input, {}, {{"launch.regs", "1"}}), containsText("launch.registers"));
-  CHECK_THROWS_WITH(scenarioFor({}), containsText("--gpu"));
+  CHECK_THROWS_WITH(scenarioFor({}), containsText("choose a GPU"));
 }
 
 TEST_CASE("A multiple scales the value that the settings before it left") {

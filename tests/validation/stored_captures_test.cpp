@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include <warpsim/base/files.hpp>
-#include <warpsim/traces/capture_folder.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
 #include <warpsim/validation/pairing.hpp>
 #include <warpsim/validation/replayed.hpp>
 

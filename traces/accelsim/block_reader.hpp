@@ -4,7 +4,7 @@
 #include <memory>
 
 #include <warpsim/traces/accelsim/header.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
 
 namespace warpsim::traces::accelsim {
 

@@ -11,8 +11,8 @@
 #include <warpsim/traces/accelsim/block_reader.hpp>
 #include <warpsim/traces/accelsim/header.hpp>
 #include <warpsim/traces/accelsim/losses.hpp>
-#include <warpsim/traces/demangle.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
+#include <warpsim/traces/sass/demangle.hpp>
 
 namespace warpsim::traces {
 namespace {

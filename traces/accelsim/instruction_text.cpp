@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include <warpsim/traces/opcodes.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <warpsim/base/quantities.hpp>
 #include <warpsim/traces/accelsim/older_opcodes.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace warpsim::traces::accelsim {

@@ -1,7 +1,7 @@
 #include <warpsim/traces/accelsim/older_opcodes.hpp>
 
 #include <warpsim/traces/accelsim/instruction_text.hpp>
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::traces::accelsim {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include <warpsim/traces/accelsim/instruction_text.hpp>
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {

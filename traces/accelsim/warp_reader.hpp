@@ -6,7 +6,7 @@
 
 #include <warpsim/traces/accelsim/instruction_text.hpp>
 #include <warpsim/traces/accelsim/program_builder.hpp>
-#include <warpsim/traces/warp_recorder.hpp>
+#include <warpsim/traces/format/warp_recorder.hpp>
 
 namespace warpsim::traces::accelsim {
 

@@ -12,7 +12,7 @@
 #include <warpsim/base/shape.hpp>
 #include <warpsim/traces/accelsim/instruction_text.hpp>
 #include <warpsim/traces/accelsim/older_opcodes.hpp>
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {

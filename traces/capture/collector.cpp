@@ -13,7 +13,7 @@
 #include <warpsim/base/parallel.hpp>
 #include <warpsim/traces/capture/wire/bytes.hpp>
 #include <warpsim/traces/capture/wire/record.hpp>
-#include <warpsim/traces/demangle.hpp>
+#include <warpsim/traces/sass/demangle.hpp>
 
 namespace warpsim::capture {
 namespace {

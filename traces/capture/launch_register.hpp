@@ -9,7 +9,7 @@
 
 #include <warpsim/traces/capture/launch_job.hpp>
 #include <warpsim/traces/capture/selector.hpp>
-#include <warpsim/traces/capture_folder.hpp>
+#include <warpsim/traces/format/capture_folder.hpp>
 
 namespace warpsim::capture {
 

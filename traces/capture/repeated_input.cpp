@@ -12,6 +12,7 @@
 #include <tuple>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/remedies.hpp>
 
 namespace warpsim::capture {
 namespace {
@@ -50,8 +51,8 @@ int RepeatedInput::restart() {
   if (!keptAll_) {
     fail(
         "there is no room in {} to keep the program's input for its second run: give the input as a file, "
-        "set TMPDIR, or pass --no-counters",
-        folder_.path().parent_path().string());
+        "set TMPDIR, or {}",
+        folder_.path().parent_path().string(), remedy::kSkipCounters);
   }
   Descriptor writeEnd;
   std::tie(readEnd_, writeEnd) = makePipe();

@@ -5,7 +5,7 @@
 
 #include <warpsim/traces/description/address_formula.hpp>
 #include <warpsim/traces/description/bounds.hpp>
-#include <warpsim/traces/pattern_dictionary.hpp>
+#include <warpsim/traces/format/pattern_dictionary.hpp>
 
 namespace warpsim::traces::description {
 namespace {

@@ -8,7 +8,7 @@
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/description/assembler.hpp>
 #include <warpsim/traces/description/kernel.hpp>
-#include <warpsim/traces/opcodes.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
 
 namespace warpsim::traces::description {
 namespace {

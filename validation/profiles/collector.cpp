@@ -8,7 +8,7 @@
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/quantities.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/traces/demangle.hpp>
+#include <warpsim/traces/sass/demangle.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include <warpsim/validation/explain/explanation.hpp>
+#include <warpsim/validation/causes.hpp>
 #include <warpsim/validation/figures.hpp>
 
 namespace warpsim::validation {

@@ -7,6 +7,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/hash.hpp>
+#include <warpsim/base/remedies.hpp>
 
 namespace warpsim::validation {
 
@@ -17,10 +18,8 @@ SweepPlan::SweepPlan(SweepRequest request) : request_(std::move(request)) {
     for (const InputLaunch& launch : input.launches) hash_ = scramble(hash_ ^ launch.hash);
   }
   if (launches * baseline() > kMaxSweepReplays) {
-    fail(
-        "{} points of {} launches are over the {} replays that a sweep can have: "
-        "select launches with --kernel or --launch, or capture with --unique",
-        baseline(), launches, kMaxSweepReplays);
+    fail("{} points of {} launches are over the {} replays that a sweep can have: {}, or {}", baseline(),
+         launches, kMaxSweepReplays, remedy::kSelectLaunches, remedy::kCaptureUnique);
   }
   for (size_t point = 0; point <= baseline(); ++point) {
     for (size_t input = 0; input < inputs().size(); ++input) {

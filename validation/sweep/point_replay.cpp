@@ -5,7 +5,7 @@
 #include <warpsim/arch/allocation.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/validation/binding.hpp>
-#include <warpsim/validation/explain/causes.hpp>
+#include <warpsim/validation/causes.hpp>
 
 namespace warpsim::validation {
 namespace {

@@ -12,6 +12,7 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/process.hpp>
+#include <warpsim/base/remedies.hpp>
 #include <warpsim/base/text.hpp>
 
 namespace warpsim::validation {
@@ -131,7 +132,7 @@ std::vector<uint64_t> JobArray::unfinished() const {
 
 void runJobArray(const JobArray& array, const Submission& submission) {
   if (!findProgram("sbatch") || !findProgram("squeue")) {
-    fail("--slurm needs sbatch and squeue on the PATH; with another scheduler, use --shard");
+    fail("a Slurm job needs sbatch and squeue on the PATH; with another scheduler, {}", remedy::kRunShards);
   }
   if (fs::exists(jobFileOf(array))) {
     const std::string job = readFile(jobFileOf(array), kMostJobIdBytes);

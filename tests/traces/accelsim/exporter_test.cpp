@@ -4,8 +4,8 @@
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
-#include <warpsim/traces/sass.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 #include "support/catch.hpp"
 #include "support/unfolded.hpp"

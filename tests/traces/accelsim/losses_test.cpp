@@ -5,8 +5,8 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/traces/accelsim/exporter.hpp>
 #include <warpsim/traces/accelsim/importer.hpp>
-#include <warpsim/traces/sass.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 #include "support/accelsim_text.hpp"
 #include "support/catch.hpp"

@@ -8,7 +8,7 @@
 #include <warpsim/traces/capture/walk/launch_builder.hpp>
 #include <warpsim/traces/capture/wire/bytes.hpp>
 #include <warpsim/traces/cursors.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace fixtures {
 

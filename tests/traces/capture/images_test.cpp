@@ -6,7 +6,7 @@
 #include <warpsim/traces/capture/code/hooks.hpp>
 #include <warpsim/traces/capture/wire/bytes.hpp>
 #include <warpsim/traces/capture/wire/record.hpp>
-#include <warpsim/traces/file_layout.hpp>
+#include <warpsim/traces/format/file_layout.hpp>
 
 #include "support/catch.hpp"
 #include "traces/capture/fixtures.hpp"

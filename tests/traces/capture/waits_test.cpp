@@ -1,6 +1,6 @@
 #include <warpsim/traces/capture/walk/cluster_events.hpp>
 #include <warpsim/traces/capture/walk/tensor_copy.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 #include "support/catch.hpp"
 #include "traces/capture/fixtures.hpp"

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include <warpsim/traces/chunk_codec.hpp>
 #include <warpsim/traces/description/description.hpp>
+#include <warpsim/traces/format/chunk_codec.hpp>
 
 #include "support/catch.hpp"
 #include "support/unfolded.hpp"

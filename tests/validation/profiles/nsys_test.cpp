@@ -1,14 +1,12 @@
-#include <sqlite3.h>
-
 #include <cstdlib>
 #include <filesystem>
 
 #include <warpsim/base/process.hpp>
-#include <warpsim/validation/explain/explain.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
 
 #include "support/catch.hpp"
+#include "support/nsys_export.hpp"
 #include "support/profiles.hpp"
 
 using namespace warpsim;
@@ -16,29 +14,6 @@ using namespace warpsim::validation;
 namespace fs = std::filesystem;
 
 namespace {
-
-/// The sample export as a file, after the SQL in `changes`.
-class Export {
- public:
-  explicit Export(const std::string& changes = "") {
-    const std::string sql = "PRAGMA synchronous=OFF;" +
-                            readFile("tests/validation/profiles/nsys_export.sql", 1 << 20) +
-                            replaced(changes, "KERNELS", "CUPTI_ACTIVITY_KIND_KERNEL");
-    sqlite3* database = nullptr;
-    REQUIRE(sqlite3_open(path().c_str(), &database) == SQLITE_OK);
-    const int status = sqlite3_exec(database, sql.c_str(), nullptr, nullptr, nullptr);
-    INFO(sqlite3_errmsg(database));
-    sqlite3_close(database);
-    REQUIRE(status == SQLITE_OK);
-  }
-
-  fs::path path() const { return folder_.path() / "100% of #1?.sqlite"; }
-  std::string bytes() const { return readFile(path(), 1 << 30); }
-  Profile read() const { return readProfile(path()); }
-
- private:
-  TemporaryFolder folder_;
-};
 
 /// Puts a script first on PATH, as nsys.
 class FakeNsys {
@@ -76,14 +51,6 @@ TEST_CASE("an export of Nsight Systems gives its kernels by their starts, each o
   CHECK(tile.process == 100);
   CHECK(tile.processName == "python3");
   CHECK(profile.launches[1].name == "smooth(float*, int)");
-
-  const std::vector<Explanation> explained = explainProfile(profile);
-  CHECK(explained[0].gpu->name == "h100");
-  CHECK(explained[0].theoreticalPct == 50);
-  CHECK(explained[1].gpu->name == "NVIDIA L4");
-  CHECK(explained[1].gpu->architecture == 89);
-  CHECK(explained[1].gpu->chip.sms == 58);
-  CHECK(explained[1].gpu->timing.clocks.smMhz == 2040);
 }
 
 TEST_CASE("older exports describe their GPUs in other tables", "[nsys]") {
@@ -107,7 +74,7 @@ TEST_CASE("older exports describe their GPUs in other tables", "[nsys]") {
   CHECK(Export("DROP TABLE TARGET_INFO_GPU").read().launches[0].gpu.empty());
 }
 
-TEST_CASE("an export says what it hides: whole graphs, lost events, a green context's SMs", "[nsys]") {
+TEST_CASE("an export says what it hides: whole graphs and lost events", "[nsys]") {
   const std::string graphs =
       "INSERT INTO CUPTI_ACTIVITY_KIND_GRAPH_TRACE VALUES (0, 400000), (500000, 1000000);";
   CHECK_THAT(Export(graphs).read().notes.at(0),
@@ -116,8 +83,6 @@ TEST_CASE("an export says what it hides: whole graphs, lost events, a green cont
   CHECK_THAT(
       Export("INSERT INTO DIAGNOSTIC_EVENT VALUES (2, 'Some CUDA events were lost.')").read().notes.at(0),
       containsText("events were lost"));
-  CHECK_THAT(explainProfile(Export("UPDATE KERNELS SET greenContextId = 2").read()).at(0).missing.at(0),
-             containsText("green context"));
   CHECK_FALSE(Export("UPDATE KERNELS SET end = 0").read().launches[0].metric(metric::kDuration));
 }
 

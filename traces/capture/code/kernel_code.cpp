@@ -9,8 +9,8 @@
 #include <warpsim/traces/capture/code/late_hooks.hpp>
 #include <warpsim/traces/capture/code/wait_loops.hpp>
 #include <warpsim/traces/capture/wire/record.hpp>
-#include <warpsim/traces/opcodes.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::capture {
 namespace {

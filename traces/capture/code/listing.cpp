@@ -10,7 +10,7 @@
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/process.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::capture {
 namespace {

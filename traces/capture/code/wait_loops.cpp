@@ -4,8 +4,8 @@
 #include <bitset>
 #include <set>
 
-#include <warpsim/traces/opcodes.hpp>
-#include <warpsim/traces/sass.hpp>
+#include <warpsim/traces/sass/opcodes.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::capture {
 namespace {

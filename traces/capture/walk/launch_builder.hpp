@@ -13,7 +13,7 @@
 #include <warpsim/traces/capture/walk/global_signals.hpp>
 #include <warpsim/traces/capture/walk/record_spool.hpp>
 #include <warpsim/traces/capture/walk/warp_walker.hpp>
-#include <warpsim/traces/trace_writer.hpp>
+#include <warpsim/traces/format/trace_writer.hpp>
 
 namespace warpsim::capture {
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include <warpsim/traces/capture/wire/bytes.hpp>
-#include <warpsim/traces/file_layout.hpp>
+#include <warpsim/traces/format/file_layout.hpp>
 
 namespace warpsim::capture {
 

@@ -8,7 +8,7 @@
 #include <warpsim/traces/capture/code/kernel_code.hpp>
 #include <warpsim/traces/capture/walk/doubts.hpp>
 #include <warpsim/traces/capture/walk/lane_queues.hpp>
-#include <warpsim/traces/warp_recorder.hpp>
+#include <warpsim/traces/format/warp_recorder.hpp>
 
 namespace warpsim::capture {
 

@@ -1,0 +1,40 @@
+#include <warpsim/calibrate/findings.hpp>
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+namespace warpsim::calibrate {
+namespace {
+
+double plausible(double value) {
+  requireClear(std::isfinite(value) && value > -0.5, "the measurements give {:.4g}", value);
+  return value > 0 ? value : 0;
+}
+
+}  // namespace
+
+void Findings::text(std::string key, std::string_view how, const std::function<std::string()>& measure) {
+  try {
+    std::string value = measure();
+    arch::setParameter(gpu_, key, value);
+    findings_.push_back({std::move(key), std::move(value), std::string(how)});
+  } catch (const Error& unclear) {
+    findings_.push_back({std::move(key), "", unclear.what()});
+  }
+}
+
+void Findings::count(std::string key, std::string_view how, const std::function<double()>& measure) {
+  text(std::move(key), how, [&] { return fmt::format("{:.0f}", std::round(plausible(measure()))); });
+}
+
+void Findings::real(std::string key, std::string_view how, const std::function<double()>& measure) {
+  text(std::move(key), how, [&] { return fmt::format("{:.4g}", plausible(measure())); });
+}
+
+void Findings::list(std::string key, std::string_view how,
+                    const std::function<std::vector<double>()>& measure) {
+  text(std::move(key), how, [&] { return fmt::format("[{}]", fmt::join(measure(), ", ")); });
+}
+
+}  // namespace warpsim::calibrate

@@ -1,0 +1,2 @@
+warpsim_layer(explain)
+target_link_libraries(warpsim_explain PUBLIC warpsim::validation)

@@ -1,0 +1,28 @@
+// What Nsight Compute's source page shows of a launch: its program, and how often each instruction ran.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <warpsim/explain/facts.hpp>
+#include <warpsim/sim/result.hpp>
+#include <warpsim/traces/program.hpp>
+
+namespace warpsim::explain {
+
+struct SourcePage {
+  std::span<const validation::MeasuredInstruction> rows;
+  std::shared_ptr<const traces::Program> program;
+  /// Samples stand for stall cycles, each instruction's under its main reason.
+  std::vector<sim::InstructionProfile> profiles;
+  Decider decider = Decider::Nothing;  ///< Of its loops, and of the branches that only some warps take.
+};
+
+/// Throws an Error if a row is no SASS.
+SourcePage readSourcePage(std::span<const validation::MeasuredInstruction> rows);
+
+/// The row that a branch goes to, if it names one of this page.
+std::optional<size_t> branchTarget(const SourcePage& page, size_t row);
+
+}  // namespace warpsim::explain

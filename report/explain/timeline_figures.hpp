@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include <warpsim/sim/observers/timeline.hpp>
+
+namespace warpsim::report {
+
+// Each is an htmlFigure.
+std::string warpsOverTimeFigure(const sim::Timeline& timeline);
+std::string smMapFigure(const sim::Timeline& timeline);
+std::string blocksOfOneSmFigure(const sim::Timeline& timeline);
+
+}  // namespace warpsim::report
