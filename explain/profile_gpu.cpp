@@ -12,10 +12,10 @@
 #include <warpsim/base/remedies.hpp>
 #include <warpsim/explain/facts.hpp>
 #include <warpsim/validation/conditions.hpp>
-#include <warpsim/validation/multiples.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 #include <warpsim/validation/profiles/table_cells.hpp>
+#include <warpsim/validation/setting.hpp>
 
 namespace warpsim::explain {
 namespace {
@@ -178,7 +178,7 @@ class GpuIdentifier {
     for (const validation::Setting& setting : settings) {
       if (setting.key.starts_with("launch."))
         fail("{}: a profile's launches cannot be changed; capture a trace", setting.key);
-      arch::setParameter(*gpu, setting.key, validation::resolveMultiple(setting, *gpu).value);
+      applySetting(setting, *gpu);
     }
     if (const auto stated = validation::smsOf(first_); stated && smsAreSet && *stated != gpu->chip.sms)
       note("the file gives {} SMs, but its launches were judged as if they ran on {}", *stated,

@@ -11,7 +11,6 @@
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/remedies.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/validation/multiples.hpp>
 
 namespace warpsim::validation {
 namespace {
@@ -64,8 +63,7 @@ Shape LaunchChanges::applyTo(Shape shape) const {
 void Scenario::set(const Setting& setting) {
   asMeasured = false;
   hypothetical |= changesHardware(setting.key);
-  if (!setting.key.starts_with("launch."))
-    return arch::setParameter(gpu, setting.key, resolveMultiple(setting, gpu).value);
+  if (!setting.key.starts_with("launch.")) return applySetting(setting, gpu);
   try {
     const auto member = kLaunchMembers[indexAmong(setting.key, kLaunchKeys)];
     launch.*member =

@@ -8,7 +8,7 @@
 #include <warpsim/report/format/json.hpp>
 #include <warpsim/report/format/table.hpp>
 #include <warpsim/report/format/text.hpp>
-#include <warpsim/validation/multiples.hpp>
+#include <warpsim/validation/setting.hpp>
 
 namespace warpsim::cli {
 namespace {
@@ -101,8 +101,7 @@ int showGpus(const Arguments& arguments) {
   }
   if (arguments.has("definitions")) failUsage("--definitions takes no NAME");
   arch::Gpu gpu = arch::loadGpu(arguments.operands.front());
-  for (const validation::Setting& setting : settingsOf(arguments))
-    arch::setParameter(gpu, setting.key, validation::resolveMultiple(setting, gpu).value);
+  for (const validation::Setting& setting : settingsOf(arguments)) applySetting(setting, gpu);
   arch::checkGpu(gpu);
   if (arguments.has("set")) {
     gpu.checked.clear();

@@ -116,7 +116,7 @@ arch::Gpu gpuOf(const Arguments& arguments, const std::vector<ResourceUsage>& us
     failUsage("the file has code for sm_{}: choose with --gpu", fmt::join(named, ", sm_"));
   arch::Gpu gpu =
       arch::loadGpu(arguments.has("gpu") ? *arguments.text("gpu") : fmt::format("sm_{}", *named.begin()));
-  for (const auto& [key, value] : settingsOf(arguments)) arch::setParameter(gpu, key, value);
+  for (const validation::Setting& setting : settingsOf(arguments)) applySetting(setting, gpu);
   arch::checkGpu(gpu);
   return gpu;
 }

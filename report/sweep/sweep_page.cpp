@@ -9,7 +9,7 @@
 #include <warpsim/report/format/html.hpp>
 #include <warpsim/report/format/text.hpp>
 #include <warpsim/report/sweep/sweep_report.hpp>
-#include <warpsim/validation/multiples.hpp>
+#include <warpsim/validation/setting.hpp>
 
 namespace warpsim::report {
 namespace {

@@ -9,7 +9,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/validation/multiples.hpp>
+#include <warpsim/validation/setting.hpp>
 
 namespace warpsim::validation {
 namespace {

@@ -1,4 +1,4 @@
-#include <warpsim/validation/multiples.hpp>
+#include <warpsim/validation/setting.hpp>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -52,14 +52,14 @@ std::optional<double> multipleOf(std::string_view value) {
   return factor >= 0 ? factor : std::nullopt;
 }
 
-Setting resolveMultiple(const Setting& setting, const arch::Gpu& gpu) {
+void applySetting(const Setting& setting, arch::Gpu& gpu) {
   const auto factor = multipleOf(setting.value);
-  if (!factor) return setting;
+  if (!factor) return arch::setParameter(gpu, setting.key, setting.value);
   arch::Gpu visited = gpu;
   Scaler scaler(setting.key, *factor);
   visited.visit(scaler);
-  // Any other key is refused when it is set, with the nearest key or the values that it takes.
-  return {setting.key, scaler.scaled().value_or(setting.value)};
+  // A key that cannot be scaled is refused here, with the nearest key or the values that it takes.
+  arch::setParameter(gpu, setting.key, scaler.scaled().value_or(setting.value));
 }
 
 }  // namespace warpsim::validation
