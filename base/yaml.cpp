@@ -16,15 +16,10 @@
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/base/unicode.hpp>
 #include <warpsim/base/yaml.hpp>
 
 namespace warpsim {
-namespace {
-
-constexpr std::string_view kNoBreakSpace = "\u00a0";
-constexpr std::string_view kByteOrderMark = "\uFEFF";
-
-}  // namespace
 
 /// Builds the tree from the parser's events, so that the limits hold before the memory is spent.
 class YamlBuilder final : public YAML::EventHandler {

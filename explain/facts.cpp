@@ -27,9 +27,7 @@ void fillFrom(Value& value, Value other) {
 }
 
 Value countedElapsedCycles(const Facts& facts, Value sms) {
-  Value cycles = facts.metric(metric::kElapsedCycles);
-  fillFrom(cycles, facts.metric(metric::kSmElapsedCycles));
-  fillFrom(cycles, quotient(facts.metric(metric::kElapsedCyclesSum), sms));
+  Value cycles = facts.measured ? measuredElapsedCycles(*facts.measured, sms) : std::nullopt;
   if (const Value ns = facts.metric(metric::kDuration); ns && facts.gpu) {
     fillFrom(cycles, *ns * facts.gpu->timing.clocks.smMhz / 1e3);
   }

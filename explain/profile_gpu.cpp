@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <warpsim/arch/allocation.hpp>
+#include <warpsim/arch/card.hpp>
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/remedies.hpp>
 #include <warpsim/explain/facts.hpp>
@@ -173,7 +174,8 @@ class GpuIdentifier {
     std::optional<arch::Gpu> gpu = given ? givenGpu(*given, smsAreSet) : filesGpu();
     if (!gpu) return std::move(result_);
     conditions_.sms = smsAreSet ? gpu->chip.sms : smCountOf(*gpu, given || named_);
-    if (!first_.gpu.empty() && !(named_ && named_->name == gpu->name)) nameAfterCard(*gpu);
+    if (!first_.gpu.empty() && !(named_ && named_->name == gpu->name))
+      becomeCard(*gpu, !given || arch::findGpuName(*given));
     validation::applyConditions(conditions_, *gpu);
     for (const validation::Setting& setting : settings) {
       if (setting.key.starts_with("launch."))
@@ -280,12 +282,20 @@ class GpuIdentifier {
     return count;
   }
 
-  /// A card keeps its own name, whichever file lends it the parameters.
-  void nameAfterCard(arch::Gpu& gpu) {
+  /// Turns the GPU that lends its parameters into the card that the file names. A shipped generation also
+  /// gets the card's size and clocks, and what scales with them.
+  void becomeCard(arch::Gpu& gpu, bool isShipped) {
     if (!named_ && isStartOf(gpu, first_) && isProduct(gpu)) return;
     note("what the file does not say of {} was taken from {}", first_.gpu, gpu.name);
     const double mhz = first_.metric(metric::kDeviceClockKhz).value_or(0) / 1e3;
     if (!conditions_.smMhz && !isProduct(gpu) && isPlausibleClock(mhz)) conditions_.smMhz = std::round(mhz);
+    if (isShipped && !named_ && !isProduct(gpu)) {
+      gpu = arch::gpuOfCard({.name = first_.gpu,
+                             .architecture = gpu.architecture,
+                             .sms = wholeOf(conditions_.sms),
+                             .smMhz = wholeOf(conditions_.smMhz),
+                             .dramMhz = wholeOf(conditions_.dramMhz)});
+    }
     gpu.name = first_.gpu;
   }
 

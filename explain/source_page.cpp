@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include <warpsim/explain/jump_target.hpp>
 #include <warpsim/traces/sass/opcodes.hpp>
 #include <warpsim/traces/sass/sass.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
@@ -75,7 +74,7 @@ Decider deciderOf(const SourcePage& page) {
 traces::Instruction instructionOf(const validation::MeasuredInstruction& row, uint64_t first, uint64_t last) {
   traces::Instruction instruction = traces::parseSass(row.text);
   instruction.pc = static_cast<uint32_t>(row.address - first);
-  const std::optional<uint64_t> target = jumpTarget(instruction);
+  const std::optional<uint64_t> target = traces::branchAddress(instruction);
   if (traces::describeOpcode(instruction.opcode).work == Work::Branch && target >= first && target <= last) {
     instruction.operands.replace(instruction.operands.rfind("0x"), std::string::npos,
                                  fmt::format("{:#x}", *target - first));
@@ -87,7 +86,7 @@ traces::Instruction instructionOf(const validation::MeasuredInstruction& row, ui
 
 std::optional<size_t> branchTarget(const SourcePage& page, size_t row) {
   const std::vector<traces::Instruction>& instructions = page.program->instructions;
-  const std::optional<uint64_t> pc = jumpTarget(instructions[row]);
+  const std::optional<uint64_t> pc = traces::branchAddress(instructions[row]);
   if (traces::mnemonicOf(instructions[row].opcode) != "BRA" || !pc) return std::nullopt;
   const auto target = std::ranges::lower_bound(instructions, *pc, {}, &traces::Instruction::pc);
   if (target == instructions.end() || target->pc != *pc) return std::nullopt;

@@ -88,7 +88,7 @@ void describeOperands(const Instruction& instruction, Work work, const arch::Tim
 std::optional<uint32_t> branchTarget(const traces::Program& program, const Op& op) {
   if (op.work != Work::Branch) return std::nullopt;
   const Instruction& branch = program.instructions[op.index];
-  const auto address = parseCount(branch.operands.substr(branch.operands.rfind(' ') + 1));
+  const auto address = traces::branchAddress(branch);
   if (!address) return std::nullopt;
   const uint64_t index = op.index + *address / kInstructionBytes - branch.pc / kInstructionBytes;
   return index < program.instructions.size() ? std::optional(static_cast<uint32_t>(index)) : std::nullopt;

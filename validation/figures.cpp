@@ -96,6 +96,14 @@ Figures simulatedFigures(const arch::Gpu& gpu, const Shape& shape, const sim::Re
   return figures;
 }
 
+Value measuredElapsedCycles(const MeasuredLaunch& launch, Value sms) {
+  // The first is the only one on Nsight Compute's details page, so all forms of a report give the same
+  // figure.
+  return firstOf({launch.metric(metric::kElapsedCycles), launch.metric(metric::kSmElapsedCycles),
+                  launch.metric("sm__cycles_elapsed.avg"),
+                  ratio(launch.metric(metric::kElapsedCyclesSum), sms)});
+}
+
 Figures measuredFigures(const MeasuredLaunch& launch) {
   const auto valueOf = [&](std::string_view key) { return launch.metric(key); };
   const Value sms = smsOf(launch);
@@ -107,8 +115,7 @@ Figures measuredFigures(const MeasuredLaunch& launch) {
   figures.activeCycles = overSms("sm__cycles_active");
   figures.activeWarps =
       firstOf({overSms("sm__warps_active"), product(valueOf(metric::kAchievedWarps), figures.activeCycles)});
-  figures.elapsedCycles = firstOf({valueOf(metric::kSmElapsedCycles), valueOf(metric::kElapsedCycles),
-                                   valueOf("sm__cycles_elapsed.avg")});
+  figures.elapsedCycles = measuredElapsedCycles(launch, sms);
   figures.warpInstructions = firstOf({valueOf(metric::kInstructions), valueOf("sm__inst_executed.sum")});
   figures.durationNs = valueOf(metric::kDuration);
   figures.smEfficiencyPct =

@@ -66,6 +66,10 @@ Figures figuresOf(const arch::CounterReading& reading);
 Figures simulatedFigures(const arch::Gpu& gpu, const Shape& shape, const sim::Result& result,
                          uint64_t seed = 0);
 
+/// The cycles from a launch's start to its end, by whichever counter it has. `sms` turns a sum over SMs into
+/// a mean.
+std::optional<double> measuredElapsedCycles(const MeasuredLaunch& launch, std::optional<double> sms);
+
 Figures measuredFigures(const MeasuredLaunch& launch);
 
 /// Adds up launches: counts are summed, and each ratio is weighted by its own denominator. A figure that any

@@ -9,10 +9,10 @@
 #include <set>
 
 #include <warpsim/explain/hot_spots.hpp>
-#include <warpsim/explain/jump_target.hpp>
 #include <warpsim/report/explain/wording.hpp>
 #include <warpsim/report/format/text.hpp>
 #include <warpsim/traces/sass/opcodes.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 
 namespace warpsim::report {
 namespace {
@@ -82,7 +82,7 @@ class Flow {
 
  private:
   std::optional<size_t> targetOf(size_t jump, const std::map<uint64_t, size_t>& indexOfPc) const {
-    const std::optional<uint64_t> pc = explain::jumpTarget(program_.instructions[jump]);
+    const std::optional<uint64_t> pc = traces::branchAddress(program_.instructions[jump]);
     const auto found = pc ? indexOfPc.find(*pc) : indexOfPc.end();
     return found == indexOfPc.end() ? loopStartOf(jump) : found->second;
   }

@@ -5,7 +5,7 @@
 #include <random>
 
 #include <warpsim/explain/explain.hpp>
-#include <warpsim/explain/jump_target.hpp>
+#include <warpsim/traces/sass/sass.hpp>
 #include <warpsim/validation/profiles/metrics.hpp>
 
 #include "explain/made_up_launches.hpp"
@@ -121,7 +121,7 @@ TEST_CASE("a source page's jumps lead to offsets in its program") {
   launch.instructions = {{0x7f0000001000, "@P0 BRA `(.L_x_0) 0x7f0000001020", 8448},
                          {0x7f0000001010, "MOV R1, RZ", 100},
                          {0x7f0000001020, "EXIT", 8448}};
-  CHECK(jumpTarget(explained(launch).program->instructions.at(0)) == 0x20);
+  CHECK(traces::branchAddress(explained(launch).program->instructions.at(0)) == 0x20);
 }
 
 TEST_CASE("a kernel at a unit's limit is not told to even out its work") {

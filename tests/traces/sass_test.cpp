@@ -94,3 +94,10 @@ TEST_CASE("Bare register lists are widened by their opcode") {
   CHECK(widened("HMMA.16816.F32", {4}, {12, 20, 4}) == "R4-7 <- R12-15 R20-21 R4-7");
   CHECK(widened("FADD", {0}, {2, 4}) == "R0 <- R2 R4");
 }
+
+TEST_CASE("A branch goes to the address that ends its operands, and an indirect one to none") {
+  CHECK(branchAddress(parseSass("@P0 BRA 0x1a0 ;")) == 0x1a0);
+  CHECK(branchAddress(parseSass("BRA.U !UP0, 0x40")) == 0x40);
+  CHECK_FALSE(branchAddress(parseSass("BRX R4 -0x120")));
+  CHECK_FALSE(branchAddress(parseSass("BRA `(.L_x_1)")));
+}

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <memory>
 
+#include <warpsim/base/unicode.hpp>
 #include <warpsim/traces/accelsim/tokens.hpp>
 
 namespace warpsim::traces::accelsim {
 namespace {
 
 constexpr uint64_t kMaxXzMemoryBytes = 512 << 20;  // xz -9 needs 65 MiB.
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 TextSource readPieces(const PackedFile& file) {
   return [file, offset = uint64_t{0}]() mutable {

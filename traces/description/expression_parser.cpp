@@ -5,6 +5,7 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
+#include <warpsim/base/unicode.hpp>
 #include <warpsim/traces/description/expression.hpp>
 
 namespace warpsim::traces::description {
@@ -18,7 +19,8 @@ class ExpressionParser {
   void parse() {
     if (text_.size() > kLongestText)
       refuse(fmt::format("longer than the limit of {} characters", kLongestText));
-    if (text_.find("\u00A0") != std::string_view::npos) refuse("it has a no-break space; type a plain one");
+    if (text_.find(kNoBreakSpace) != std::string_view::npos)
+      refuse("it has a no-break space; type a plain one");
     binary(0);
     if (!trimBlanks(rest_).empty()) refuse("expected an operator before " + quotedInput(trimBlanks(rest_)));
   }

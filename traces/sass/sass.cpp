@@ -181,4 +181,10 @@ std::vector<std::string_view> splitOperands(std::string_view operands) {
   return parts;
 }
 
+std::optional<uint64_t> branchAddress(const Instruction& branch) {
+  const std::string_view last =
+      std::string_view(branch.operands).substr(branch.operands.find_last_of(", ") + 1);
+  return last.starts_with("0x") ? parseCount(last) : std::nullopt;
+}
+
 }  // namespace warpsim::traces

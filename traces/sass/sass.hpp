@@ -23,4 +23,8 @@ std::optional<Register> parseRegister(std::string_view name);
 /// The operands of Instruction::operands, without the spaces around them.
 std::vector<std::string_view> splitOperands(std::string_view operands);
 
+/// The address that a branch goes to: its last operand, as in "BRA P0, 0x1a0". Nothing for a label or a
+/// register.
+std::optional<uint64_t> branchAddress(const Instruction& branch);
+
 }  // namespace warpsim::traces

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/unicode.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {
@@ -19,7 +20,6 @@ constexpr uint64_t kLargestExpansion = 200;  // A trace's JSON packs to about a 
 constexpr uint64_t kAlwaysUnpacked = 64 << 20;
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::string_view kColourCode = "\x1b[";
-constexpr std::string_view kNoBreakSpace = "\u00a0";
 
 /// A file that was appended to has several members, one after another.
 void inflateMembers(std::string_view bytes, const std::string& source,

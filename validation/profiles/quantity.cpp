@@ -7,6 +7,7 @@
 #include <utility>
 
 #include <warpsim/base/text.hpp>
+#include <warpsim/base/unicode.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {
@@ -16,7 +17,8 @@ constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kLongestNumber = 64;
 
 /// Spaces and apostrophes that some locales put between thousands.
-constexpr std::array<std::string_view, 6> kGroupMarks = {" ", "'", "\u00a0", "\u202f", "\u2009", "\u2019"};
+constexpr std::array<std::string_view, 6> kGroupMarks = {" ",      "'",      kNoBreakSpace,
+                                                         "\u202f", "\u2009", "\u2019"};
 
 /// Takes the leading digits, points and commas off `text`.
 std::string takeDigits(std::string_view& text) {
