@@ -15,7 +15,7 @@ dependencies:
   - zstd
   - lz4-c
   - liblzma-devel
-  - zlib
+  - re2
   - libiconv
   - xxhash
   - libsqlite

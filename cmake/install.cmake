@@ -39,6 +39,6 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS graphviz)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "pkgconf, libfmt-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzstd-dev, liblz4-dev, liblzma-dev, zlib1g-dev, \
-libxxhash-dev, libsqlite3-dev")
+    "pkgconf, libfmt-dev, nlohmann-json3-dev, libyaml-cpp-dev, libzstd-dev, liblz4-dev, liblzma-dev, libre2-dev, \
+libxxhash-dev, libsqlite3-dev, libboost-iostreams-dev")
 include(CPack)

@@ -4,7 +4,7 @@
 # shellcheck disable=SC2034  # For the scripts that source this one.
 build_packages=(
   g++ cmake ninja-build pkgconf graphviz catch2 libboost-program-options-dev libfmt-dev nlohmann-json3-dev
-  libyaml-cpp-dev libzstd-dev liblz4-dev liblzma-dev zlib1g-dev libxxhash-dev libsqlite3-dev
+  libyaml-cpp-dev libzstd-dev liblz4-dev liblzma-dev libxxhash-dev libsqlite3-dev libboost-iostreams-dev libre2-dev
 )
 
 as_root() {

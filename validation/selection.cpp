@@ -1,37 +1,21 @@
 #include <warpsim/validation/selection.hpp>
 
 #include <algorithm>
-#include <regex>
 #include <utility>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/validation/name_pattern.hpp>
 
 namespace warpsim::validation {
-namespace {
-
-/// libstdc++'s usual matcher recurses at every character, and a template's name can be longer than the stack
-/// allows. Its other one does not, and with the skip inside the pattern it reads a name once.
-std::regex searcherFor(const std::string& pattern) {
-  constexpr auto kSyntax = std::regex::ECMAScript | std::regex_constants::__polynomial;
-  const std::regex validAlone(pattern, kSyntax);
-  return std::regex("[^]*(?:" + pattern + ")", kSyntax);
-}
-
-}  // namespace
 
 Selection::Selection(const std::string& kernelPattern, std::vector<uint64_t> launches)
     : kernelPattern_(kernelPattern), launches_(std::move(launches)) {
   std::ranges::sort(launches_);
   if (kernelPattern.empty()) return;
-  try {
-    matches_ = [kernelPattern, searcher = searcherFor(kernelPattern)](const std::string& name) {
-      // A name that is pasted with its parameters does not match itself as an expression.
-      return name.find(kernelPattern) != std::string::npos ||
-             std::regex_search(name, searcher, std::regex_constants::match_continuous);
-    };
-  } catch (const std::regex_error&) {
-    fail("kernels are selected by a regular expression such as 'gemm|soft.*x', not '{}'", kernelPattern);
-  }
+  matches_ = [kernelPattern, matches = compileNamePattern(kernelPattern)](const std::string& name) {
+    // A name that is pasted with its parameters does not match itself as an expression.
+    return name.find(kernelPattern) != std::string::npos || matches(name);
+  };
 }
 
 bool Selection::contains(uint64_t index, const std::string& kernelName) const {

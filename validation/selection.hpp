@@ -11,7 +11,7 @@ namespace warpsim::validation {
 class Selection {
  public:
   Selection() = default;
-  /// `kernelPattern` is an ECMAScript regular expression without back-references, sought anywhere in a
+  /// `kernelPattern` is a regular expression (name_pattern.hpp), sought anywhere in a
   /// name, also as plain text. A faulty one is an Error.
   Selection(const std::string& kernelPattern, std::vector<uint64_t> launches);
 

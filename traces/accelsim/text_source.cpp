@@ -1,10 +1,8 @@
 #include <warpsim/traces/accelsim/text_source.hpp>
 
-#include <lzma.h>
 #include <strings.h>
 
 #include <algorithm>
-#include <memory>
 
 #include <warpsim/base/unicode.hpp>
 #include <warpsim/traces/accelsim/tokens.hpp>
@@ -12,9 +10,7 @@
 namespace warpsim::traces::accelsim {
 namespace {
 
-constexpr uint64_t kMaxXzMemoryBytes = 512 << 20;  // xz -9 needs 65 MiB.
-
-TextSource readPieces(const PackedFile& file) {
+PieceSource readPieces(const PackedFile& file) {
   return [file, offset = uint64_t{0}]() mutable {
     std::string piece = file.read(offset, std::min(kPieceBytes, file.size - offset));
     offset += piece.size();
@@ -22,50 +18,9 @@ TextSource readPieces(const PackedFile& file) {
   };
 }
 
-class XzDecoder {
- public:
-  explicit XzDecoder(TextSource packed) : packed_(std::move(packed)) {
-    if (lzma_stream_decoder(&stream_, kMaxXzMemoryBytes, LZMA_CONCATENATED) != LZMA_OK)
-      throw std::bad_alloc();
-  }
-  XzDecoder(const XzDecoder&) = delete;
-  XzDecoder& operator=(const XzDecoder&) = delete;
-  ~XzDecoder() { lzma_end(&stream_); }
-
-  std::string next() {
-    std::string text(kPieceBytes, '\0');
-    stream_.next_out = reinterpret_cast<uint8_t*>(text.data());
-    stream_.avail_out = text.size();
-    while (stream_.avail_out > 0 && !ended_) decodeSome();
-    text.resize(text.size() - stream_.avail_out);
-    return text;
-  }
-
- private:
-  void decodeSome() {
-    if (stream_.avail_in == 0) {
-      input_ = packed_();
-      stream_.next_in = reinterpret_cast<const uint8_t*>(input_.data());
-      stream_.avail_in = input_.size();
-    }
-    const lzma_ret status = lzma_code(&stream_, input_.empty() ? LZMA_FINISH : LZMA_RUN);
-    ended_ = status == LZMA_STREAM_END;
-    if (status == LZMA_FORMAT_ERROR) fail("this is not an xz file");
-    if (status == LZMA_BUF_ERROR) fail("the xz stream is cut short");
-    if (status == LZMA_MEMLIMIT_ERROR) fail("the xz stream needs over {} MiB", kMaxXzMemoryBytes >> 20);
-    if (status != LZMA_OK && !ended_) fail("the xz stream is damaged");
-  }
-
-  TextSource packed_;
-  std::string input_;
-  lzma_stream stream_ = LZMA_STREAM_INIT;
-  bool ended_ = false;
-};
-
-TextSource unpack(const PackedFile& file) {
+PieceSource unpack(const PackedFile& file) {
   if (endsIn(file.name, ".tracez")) return unpackTracez(file);
-  if (!endsIn(file.name, ".xz")) return readPieces(file);
-  return [decoder = std::make_shared<XzDecoder>(readPieces(file))] { return decoder->next(); };
+  return endsIn(file.name, ".xz") ? unpackXz(readPieces(file)) : readPieces(file);
 }
 
 /// The first line shows how the file was saved.

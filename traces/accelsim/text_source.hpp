@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/base/unpacking.hpp>
 
 namespace warpsim::traces::accelsim {
 
@@ -24,11 +25,8 @@ struct PackedFile {
 inline constexpr uint64_t kPieceBytes = 64 << 10;
 inline constexpr size_t kMaxLineBytes = 1 << 20;
 
-/// Gives the next piece of text, and an empty one at the end.
-using TextSource = std::function<std::string()>;
-
 /// A .tracez file as the text of the same .traceg file.
-TextSource unpackTracez(const PackedFile& file);
+PieceSource unpackTracez(const PackedFile& file);
 
 class LineReader {
  public:
@@ -45,7 +43,7 @@ class LineReader {
   std::optional<std::string_view> nextRaw();
 
   std::string name_;
-  TextSource source_;
+  PieceSource source_;
   std::string piece_;
   size_t position_ = 0;
   std::string joined_;  ///< A line that spans pieces.

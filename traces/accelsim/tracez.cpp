@@ -133,7 +133,7 @@ class TracezDecoder {
 
 }  // namespace
 
-TextSource unpackTracez(const PackedFile& file) {
+PieceSource unpackTracez(const PackedFile& file) {
   return [decoder = std::make_shared<TracezDecoder>(file)] { return decoder->next(); };
 }
 

@@ -1,16 +1,14 @@
 #include <warpsim/validation/profiles/decoding.hpp>
 
 #include <iconv.h>
-#define ZLIB_CONST
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
-#include <functional>
 #include <memory>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/unicode.hpp>
+#include <warpsim/base/unpacking.hpp>
 #include <warpsim/validation/profiles/lines.hpp>
 
 namespace warpsim::validation {
@@ -21,39 +19,27 @@ constexpr uint64_t kAlwaysUnpacked = 64 << 20;
 constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::string_view kColourCode = "\x1b[";
 
-/// A file that was appended to has several members, one after another.
-void inflateMembers(std::string_view bytes, const std::string& source,
-                    const std::function<void(std::string_view piece)>& take) {
-  z_stream stream{};
-  if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-  const std::unique_ptr<z_stream, int (*)(z_streamp)> owner(&stream, inflateEnd);
-  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  std::array<char, 1 << 16> buffer;
-  while (true) {
-    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
-    stream.avail_out = buffer.size();
-    const int status = inflate(&stream, Z_NO_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END) fail("{}: its gzip data is truncated or damaged", source);
-    take({buffer.data(), buffer.size() - stream.avail_out});
-    if (status == Z_OK) continue;
-    if (!bytes.substr(bytes.size() - stream.avail_in).starts_with(kGzipMagic)) return;
-    inflateReset(&stream);
-  }
+PieceSource piecesOf(std::string_view bytes) {
+  return [bytes]() mutable {
+    std::string piece(bytes.substr(0, 64 << 10));
+    bytes.remove_prefix(piece.size());
+    return piece;
+  };
 }
 
-/// It measures first, so that refusing takes no memory.
-std::string gunzip(std::string_view bytes, const std::string& source) {
+/// It unpacks twice and only counts the first time, so that refusing a file takes no memory.
+std::string gunzip(std::string_view bytes, const std::string& source) try {
   const uint64_t limit = std::clamp(bytes.size() * kLargestExpansion, kAlwaysUnpacked, kLargestProfile);
   uint64_t size = 0;
-  inflateMembers(bytes, source, [&](std::string_view piece) {
-    size += piece.size();
-    if (size > limit) fail("{}: unpacks to more than the limit of {} bytes", source, limit);
-  });
+  for (const PieceSource next = unpackGzip(piecesOf(bytes)); const size_t more = next().size();) {
+    if ((size += more) > limit) fail("unpacks to more than the limit of {} bytes", limit);
+  }
   std::string text;
   text.reserve(size);
-  inflateMembers(bytes, source, [&](std::string_view piece) { text += piece; });
+  for (const PieceSource next = unpackGzip(piecesOf(bytes)); text.size() < size;) text += next();
   return text;
+} catch (const Error& error) {
+  fail("{}: {}", source, error.what());
 }
 
 /// What PowerShell's > writes.
