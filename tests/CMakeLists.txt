@@ -1,19 +1,32 @@
 find_package(Catch2 REQUIRED)
+include(Catch)
 
-add_library(warpsim_test_main STATIC support/main.cpp)
-target_link_libraries(warpsim_test_main PUBLIC Catch2::Catch2)
+set(skipped_status 77)
+add_library(warpsim_test_main STATIC support/main.cpp support/prerequisites.cpp)
+target_link_libraries(warpsim_test_main PUBLIC Catch2::Catch2 PRIVATE warpsim::base)
 target_include_directories(warpsim_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(warpsim_test_main PUBLIC WARPSIM_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
+target_compile_definitions(warpsim_test_main PUBLIC WARPSIM_CATCH_MAJOR=${Catch2_VERSION_MAJOR}
+  PRIVATE WARPSIM_SKIPPED_STATUS=${skipped_status})
 # The tests spend their time in the libraries; optimising the tests themselves only slows the build.
 target_compile_options(warpsim_test_main PUBLIC -O0)
 
-# One program per folder. Each runs in the repository's root, so fixtures have relative paths.
+# A name that selects no case is an error, as it is by default in Catch2 3.
+if(Catch2_VERSION_MAJOR LESS 3)
+  set(refuse_no_match EXTRA_ARGS --warn NoTests)
+endif()
+
+# One program per folder, and one CTest test per case. They run in the repository's root, so fixtures have relative paths.
 foreach(layer ${WARPSIM_LAYERS})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE warpsim::${layer} warpsim_test_main)
-  add_test(NAME ${layer} COMMAND test_${layer} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  catch_discover_tests(test_${layer} TEST_SPEC "~[corpus]" TEST_PREFIX "${layer}:" ${refuse_no_match}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} PROPERTIES SKIP_RETURN_CODE ${skipped_status})
 endforeach()
+
+# These cases share one replay of the whole corpus, so they run in one process, which starts first.
+add_test(NAME "validation:the corpus" COMMAND test_validation "[corpus]" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties("validation:the corpus" PROPERTIES COST 100)
 
 add_dependencies(test_cli warpsim)
 target_link_libraries(test_validation PRIVATE PkgConfig::Sqlite)

@@ -10,6 +10,7 @@
 #include <warpsim/arch/staircase.hpp>
 
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 
 using namespace warpsim;
 using namespace warpsim::arch;
@@ -136,11 +137,9 @@ TEST_CASE("staircases and gains agree with the calculator on every GPU") {
 }
 
 TEST_CASE("the limits equal those that NVIDIA's tools printed in public reports") {
-  const std::filesystem::path path = "../shared/data/public_reports.csv";
-  if (!std::filesystem::exists(path)) {
-    WARN("skipped: the reports are not here");
-    return;
-  }
+  const auto reports = externalData("public_reports.csv");
+  if (!reports) return;
+  const std::filesystem::path& path = *reports;
   std::set<std::string> disagreements;
   int compared = 0;
   for (const Row& row : rowsOf(path)) {

@@ -5,10 +5,11 @@
 #include <warpsim/arch/allocation.hpp>
 
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 
 #ifndef WARPSIM_OCCUPANCY_HEADER
 
-TEST_CASE("blocks per SM equal cuda_occupancy.h") { WARN("skipped: the CUDA Toolkit was not found"); }
+TEST_CASE("blocks per SM equal cuda_occupancy.h") { skipWithout("the CUDA Toolkit's cuda_occupancy.h"); }
 
 #else
 

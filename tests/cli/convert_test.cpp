@@ -6,6 +6,7 @@
 #include "cli/sandbox.hpp"
 #include "support/accelsim_text.hpp"
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 #include "support/unfolded.hpp"
 
 namespace {
@@ -87,14 +88,13 @@ TEST_CASE("convert: public Accel-Sim traces replay with their known instruction 
                                                                        {"vecadd-mgpusim", 26601},
                                                                        {"h100-btree", 43664},
                                                                        {"h100-atax-v6", 60}}));
-  const std::string archive = inRepository("../shared/data/accelsim/" + name + ".tar.xz");
-  if (!std::filesystem::exists(archive)) {
-    WARN("skipped: " << archive << " is absent");
-    return;
-  }
+  const auto archive = externalData("accelsim/" + name + ".tar.xz");
+  if (!archive) return;
   const Sandbox sandbox;
-  REQUIRE(sandbox.shell("tar xf '" + archive + "' && warpsim convert " + name + " -o back --to accelsim")
-              .status == 0);
+  REQUIRE(
+      sandbox
+          .shell("tar xf '" + archive->string() + "' && warpsim convert " + name + " -o back --to accelsim")
+          .status == 0);
   const auto launches = simulatedOf(sandbox, name + "/kernelslist.g");
   uint64_t instructions = 0;
   for (const auto& launch : launches) instructions += launch.at("warp_instructions").get<uint64_t>();

@@ -5,6 +5,7 @@
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 #include "support/profiles.hpp"
 
 namespace {
@@ -159,10 +160,10 @@ TEST_CASE_METHOD(ExplainSandbox, "early release is set against a replay without 
   CHECK_THAT(aside.at("text"), containsText("points lower") && containsText("% longer"));
 }
 
-TEST_CASE_METHOD(ExplainSandbox, "a report and its exports agree, where a report and ncu are at hand") {
-  const std::string packed = inRepository("../shared/data/h100/stores.ncu-rep.xz");
-  if (!std::filesystem::exists(packed) || !warpsim::findProgram("ncu")) return;
-  REQUIRE(shell("xz -dc '" + packed +
+TEST_CASE_METHOD(ExplainSandbox, "a report and its exports agree") {
+  const auto packed = externalData("h100/stores.ncu-rep.xz");
+  if (!packed || !hasProgram("ncu")) return;
+  REQUIRE(shell("xz -dc '" + packed->string() +
                 "' > r.ncu-rep && ncu -i r.ncu-rep > text && ncu -i r.ncu-rep --csv > details && "
                 "ncu -i r.ncu-rep --csv --page raw > raw")
               .status == 0);

@@ -19,7 +19,7 @@ Arguments parse(const Command& command, const std::string& line) {
 
 }  // namespace
 
-TEST_CASE("--launch takes lists and ranges, before or after INPUT") {
+TEST_CASE("The option --launch takes lists and ranges, before or after INPUT") {
   const std::string line = GENERATE("in --launch 0 2 5-7", "--launch 0 2 5-7 in", "--launch 0,2,5-7 in",
                                     "--launch 0, 2 --launch=5-7 -- in", "--launch 0 2 in --launch 5 6 7");
   CAPTURE(line);

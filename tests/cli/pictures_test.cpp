@@ -11,6 +11,7 @@
 
 #include "cli/sandbox.hpp"
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 
 using namespace warpsim;
 using namespace warpsim::explain;
@@ -79,10 +80,7 @@ TEST_CASE("A browser finds every picture on the page, and a hostile name as text
   const std::string page = pageOf({sample(2000), Explanation{.name = "nothing known"}});
   CHECK_THAT(page, !containsText("<img") && !containsText("<script") && !containsText("http:") &&
                        !containsText("https:"));
-  if (!findProgram("chromium")) {
-    WARN("No chromium: the page was not opened");
-    return;
-  }
+  if (!hasProgram("chromium")) return;
   const std::string shown = shownByChromium(page);
   CHECK_THAT(shown, containsText(R"(<h2>Launch 0: ="a"&lt;img src=x&gt;&amp;lt;\N'</h2>)"));
   for (const std::string title :
@@ -96,10 +94,7 @@ TEST_CASE("Graphviz draws the causes and the loop, and a hostile name as text") 
   CHECK_THAT(dot, containsText(R"("1.theoretical" -> "1.warp_imbalance")"));
   CHECK_THAT(dot, containsText(R"("2.1" -> "2.1")"));
   CHECK_THAT(dot, containsText("96.0% 0020 FADD (long_scoreboard)"));
-  if (!findProgram("dot")) {
-    WARN("No Graphviz: the graph was not drawn");
-    return;
-  }
+  if (!hasProgram("dot")) return;
   CHECK_THAT(report::explanationSvg({sample(1)}),
              containsText(R"(=&quot;a&quot;&lt;img src=x&gt;&amp;lt;\N&#39;<)"));
 }

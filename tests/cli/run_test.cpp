@@ -63,7 +63,7 @@ TEST_CASE_METHOD(RunSandbox, "L2 can start cold, warm, or as the launch before l
   CHECK(simulated("two.yaml --l2 carried --launch 1", 0) == simulated("two.yaml", 1));
 }
 
-TEST_CASE_METHOD(RunSandbox, "--gpu, --set and --definition change the answer") {
+TEST_CASE_METHOD(RunSandbox, "The options --gpu, --set and --definition change the answer") {
   CHECK(run("two.yaml --gpu k40c").at("gpu") == "k40c");
   CHECK(run("two.yaml --set sm.max_warps=16")["kernels"][0].at("blocks_per_sm") == 2);
   CHECK(run("two.yaml --set launch.shared=100K")["kernels"][0].at("blocks_per_sm") == 2);

@@ -59,7 +59,8 @@ TEST_CASE("waves of long equal blocks lose what arithmetic says, at any size") {
   CHECK_FALSE(huge.undecided);
 }
 
-TEST_CASE("idle SMs point to uneven blocks; one wave without them is undecided until blocks are counted") {
+TEST_CASE(
+    "idle SMs point to uneven blocks, and one wave without them is undecided until blocks are counted") {
   CHECK(
       explained(launchOn("h100", 21120, 256, {{kAchievedPct, 80}, {kElapsedCycles, 2e6}})).causes.at(0).id ==
       CauseId::Tail);

@@ -9,6 +9,7 @@
 #include <warpsim/validation/profiles/quantity.hpp>
 
 #include "support/catch.hpp"
+#include "support/prerequisites.hpp"
 #include "support/profiles.hpp"
 
 using namespace warpsim;
@@ -263,9 +264,10 @@ TEST_CASE("a last row that was cut off is left out, and said to be") {
   CHECK_THAT(profile.notes.at(0), containsText("line 4"));
 }
 
-TEST_CASE("other people's files are read, where they are at hand") {
-  const std::filesystem::path folder = "../shared/data/profiles";
-  if (!std::filesystem::exists(folder)) return;
+TEST_CASE("other people's files are read") {
+  const auto profiles = externalData("profiles");
+  if (!profiles) return;
+  const std::filesystem::path& folder = *profiles;
   for (const auto& [name, launches, achieved] : {std::tuple("ncu_details_cc75_thousands.csv", 1, 96.26),
                                                  {"ncu_details_cc100_prof_lines.csv", 1, 15.53},
                                                  {"ncu_raw_cc61_old.csv", 3, 28.3},
