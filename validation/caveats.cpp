@@ -90,6 +90,11 @@ std::optional<std::string> evidenceCaveat(const Scenario& scenario) {
       dualIssue ? " Its dual issue is not modelled, so arithmetic can come out half as long again." : "");
 }
 
+std::optional<std::string> droppedSettingsCaveat(const Input& input, const std::optional<std::string>& gpu) {
+  if (!gpu || input.settings.empty() || isOwnGpu(input, *gpu)) return std::nullopt;
+  return "The description's `set` is for its own GPU, and was left out.";
+}
+
 std::optional<std::string> clockCaveat(const Input& input, const Scenario& scenario) {
   constexpr double kNotableShare = 0.05;
   const auto counted = arch::findGpuName(input.countersGpu);

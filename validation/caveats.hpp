@@ -22,6 +22,9 @@ std::vector<std::string> whatIfCaveats(const std::optional<arch::Gpu>& recorded,
 /// Says so if no hardware was held against the times of this scenario's GPU.
 std::optional<std::string> evidenceCaveat(const Scenario& scenario);
 
+/// Says so if a description changes its own GPU, while `gpu`, as scenarioFor takes it, names another.
+std::optional<std::string> droppedSettingsCaveat(const Input& input, const std::optional<std::string>& gpu);
+
 /// Says so if the counters were read at locked or throttled clocks, which this scenario does not share.
 std::optional<std::string> clockCaveat(const Input& input, const Scenario& scenario);
 

@@ -79,6 +79,8 @@ void addCounters(const fs::path& file, const std::vector<traces::Launch>& launch
   Profile profile = readProfile(file);
   const Pairing pairing = pairLaunches(launches, profile.launches, input.interrupted);
   if (!pairing.message.empty()) input.notes.push_back(pairing.message);
+  for (const std::string& note : profile.notes)
+    input.notes.push_back(fmt::format("{}: {}", profile.source, note));
   input.countersSource = profile.source;
   input.countersHash = profile.hash;
   std::vector<const MeasuredLaunch*> all;

@@ -51,6 +51,8 @@ void addTraces(report::ExplainReport& report, const Arguments& arguments, const 
   const validation::Scenario scenario = scenarioOf(arguments, input);
   std::ranges::move(unlikeCountersCaveats(input, scenario, validation::L2Start::Cold),
                     std::back_inserter(input.notes));
+  if (auto caveat = droppedSettingsCaveat(input, arguments.text(kGpuOption.name)))
+    input.notes.push_back(std::move(*caveat));
   addTo(report, report::inputJson(input), input.notes, explain::explainTraces(input, scenario, options));
 }
 
@@ -130,9 +132,10 @@ Command explainCommand() {
       .summary = "say why occupancy reads what it does, whether it matters, and what to change",
       .description =
           "INPUT is a profiler's file, or anything that 'run' replays. Profilers' files are Nsight Compute's "
-          "reports, text and CSV, nvprof's text and CSV, Nsight Systems' kernel trace, and the PyTorch "
-          "profiler's JSON; - reads one from standard input. nvprof's metrics and its GPU trace are joined "
-          "when both are given.\n"
+          "reports, text and CSV; Nsight Systems' reports, SQLite exports and kernel trace; nvprof's text "
+          "and "
+          "CSV; the log of CUDA_PROFILE=1; and the PyTorch profiler's JSON. - reads one from standard input. "
+          "nvprof's metrics and its GPU trace are joined when both are given.\n"
           "The step from theoretical to achieved occupancy is split into causes that add up to it. From a "
           "trace they are simulated; from a profile they are inferred, and --gpu and --set say what it was "
           "taken on.\n"

@@ -34,9 +34,8 @@ std::vector<arch::CounterDefinition> namedDefinitions(const Arguments& arguments
 void printReport(report::RunReport& report, const Arguments& arguments) {
   report.notes = unlikeCountersCaveats(report.input, report.scenario, report.options.l2);
   if (auto caveat = evidenceCaveat(report.scenario)) report.notes.push_back(std::move(*caveat));
-  if (const auto gpu = arguments.text(kGpuOption.name);
-      gpu && !report.input.settings.empty() && !isOwnGpu(report.input, *gpu))
-    report.notes.emplace_back("The description's `set` is for its own GPU, and was left out.");
+  if (auto caveat = droppedSettingsCaveat(report.input, arguments.text(kGpuOption.name)))
+    report.notes.push_back(std::move(*caveat));
   const auto recorded = validation::recordedGpu(report.input);
   for (const validation::InputLaunch& launch : report.input.launches)
     report.caveats.push_back(whatIfCaveats(recorded, launch.info.shape, report.scenario));
