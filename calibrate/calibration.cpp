@@ -49,7 +49,7 @@ std::string measuredGroups(const std::vector<ProbedValue>& findings) {
 
 Calibration calibrationOf(const Measurements& measurements, const std::optional<std::string>& inherits) {
   const std::string base = inherits ? *inherits : documentedGpu(measurements.device());
-  Calibration calibration{measurements.device().text("name"), base, Findings(arch::loadGpu(base))};
+  Calibration calibration{measurements.device().text("name"), base, ProbedValues(arch::loadGpu(base))};
   for (const auto analyse :
        {analyseDispatch, analyseSm, analyseDevice, analyseL1, analyseLatencies, analyseBandwidths})
     analyse(measurements, calibration.findings);

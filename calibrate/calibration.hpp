@@ -4,14 +4,14 @@
 #include <optional>
 #include <string>
 
-#include <warpsim/calibrate/findings.hpp>
+#include <warpsim/calibrate/probed_values.hpp>
 
 namespace warpsim::calibrate {
 
 struct Calibration {
   std::string device;    ///< As the driver names it.
   std::string inherits;  ///< The GPU that supplies what was not measured.
-  Findings findings;
+  ProbedValues findings;
 };
 
 /// By default it inherits the documented figures of the device's product, or else of its generation.

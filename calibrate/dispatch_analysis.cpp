@@ -20,7 +20,7 @@ size_t smCount(const Measurements& all) {
   return sms;
 }
 
-/// SMs that ever shared a cluster get the same label.
+/// A label for each SM. Those that ever shared a cluster are in one GPC, and get the same label.
 std::vector<size_t> joinClusters(const Measurements& all) {
   std::vector<size_t> label(smCount(all));
   std::iota(label.begin(), label.end(), 0);
@@ -44,8 +44,8 @@ bool getEqualShares(const Measurements& all, size_t sm, size_t other) {
   return std::abs(blocks[sm] - blocks[other]) < 0.05 * blocks[sm];
 }
 
-/// Some TPCs take no cluster that is larger than they are. Each joins the smallest GPC that matches its
-/// share.
+/// Each SM's GPC. Some TPCs never take a cluster that is larger than they are, so clusters do not place them;
+/// each joins the smallest GPC whose SMs got as many blocks.
 std::vector<double> gpcOfSm(const Measurements& all, size_t smsPerTpc) {
   std::map<size_t, std::vector<size_t>> groups;
   const std::vector<size_t> label = joinClusters(all);
@@ -110,7 +110,8 @@ std::string releaseRule(const Measurements& all) {
   return slots ? "warp" : "block";
 }
 
-/// By what came shortly before each start, once the first block has ended.
+/// The rule by which SMs get new blocks, judged by what happened shortly before each start once the first
+/// block has ended.
 std::string refillRule(const Measurements& all) {
   constexpr double kShortly = 1200, kMost = 0.9, kSome = 0.05;
   const Measurement& timeline = all.first("release_slots", {{"long_warps", 1}});
@@ -136,7 +137,7 @@ std::string refillRule(const Measurements& all) {
   return "eager";
 }
 
-/// Empty blocks, where shared memory leaves room for one at a time.
+/// The runs of empty blocks whose shared memory leaves room for only one at a time.
 Measurements::Rows serialBlocks(const Measurements& all) {
   const double alone = all.first("first_wave", {{"blocks_per_sm", 1}})["shared"];
   return all.all("empty", {{"shared", alone}, {"grid", 100.0 * smCount(all)}});
@@ -164,48 +165,48 @@ double kernelOverhead(const Measurements& all) {
   }));
 }
 
-void analyseTurnover(const Measurements& all, Findings& findings) {
+void analyseTurnover(const Measurements& all, ProbedValues& probed) {
   constexpr std::string_view kHow = "counters of empty blocks that run one at a time on each SM";
   const auto usual = [&](auto figure) { return median(figuresOf(serialBlocks(all), figure)); };
-  findings.count("dispatch.latency", kHow, [&] {
+  probed.count("dispatch.latency", kHow, [&] {
     return usual([&](const Measurement& launch) {
       const double span = launch["sm__cycles_elapsed.max"] - kernelOverhead(all);
       return (span * smCount(all) - launch["sm__cycles_active.sum"]) / launch["grid"];
     });
   });
-  findings.real("dispatch.warp_interval", kHow, [&] {
+  probed.real("dispatch.warp_interval", kHow, [&] {
     const auto blockCycles = [](const Measurement& launch) {
       return launch["sm__ctas_active.sum"] / launch["grid"];
     };
     return 32 * fitLine(column(serialBlocks(all), "block"), figuresOf(serialBlocks(all), blockCycles)).slope;
   });
-  findings.count("dispatch.warp_latency", kHow, [&] {
+  probed.count("dispatch.warp_latency", kHow, [&] {
     return usual([](const Measurement& launch) {
       return perWarp(launch, "sm__warps_active.sum") - perWarp(launch, "smsp__warps_active.sum");
     });
   });
 }
 
-void analyseFirstAndLastCycles(const Measurements& all, Findings& findings) {
+void analyseFirstAndLastCycles(const Measurements& all, ProbedValues& probed) {
   constexpr std::string_view kHow = "counters of warps that do nothing, spin, or store once";
   const auto drain = [](const Measurement& launch) {
     return perWarp(launch, "smsp__warps_issue_stalled_drain.sum");
   };
   const auto leastDrain = [&] { return quantile(figuresOf(all.all("spin"), drain), 0); };
-  findings.count("sm.exit_latency", kHow, leastDrain);
+  probed.count("sm.exit_latency", kHow, leastDrain);
   // A store's acceptance takes the way to L1 and back.
-  findings.count("lsu.operand_latency", kHow, [&] {
+  probed.count("lsu.operand_latency", kHow, [&] {
     return (drain(all.first("drain", {{"stores", 1}, {"block", 32}})) - leastDrain()) / 2;
   });
   // An empty kernel loads one constant, and its warps drain until that has returned.
-  findings.count("fetch.warp_start_latency", kHow, [&] {
-    const arch::Timing& timing = findings.gpu().timing;
+  probed.count("fetch.warp_start_latency", kHow, [&] {
+    const arch::Timing& timing = probed.gpu().timing;
     const auto lifeOf = [](const Measurement& launch) { return perWarp(launch, "smsp__warps_active.sum"); };
     const double life = quantile(figuresOf(serialBlocks(all), lifeOf), 0);
     return life - all.first("pipe", {{"op", "LDC"}})["latency"] + timing.lsu.operandLatency -
            timing.issue.exitLatency;
   });
-  findings.count("fetch.first_latency", kHow, [&] {
+  probed.count("fetch.first_latency", kHow, [&] {
     const auto untilExit = [&](const Measurement& launch) {
       return perWarp(launch, "smsp__warps_active.sum") - drain(launch);
     };
@@ -217,25 +218,25 @@ void analyseFirstAndLastCycles(const Measurements& all, Findings& findings) {
 
 }  // namespace
 
-void analyseDispatch(const Measurements& all, Findings& findings) {
-  const auto gpcs = [&] { return gpcOfSm(all, findings.gpu().chip.smsPerTpc); };
-  findings.count("chip.sms", kFromDriver, [&] { return smCount(all); });
-  findings.count("chip.gpcs", "SMs that share clusters", [&] { return quantile(gpcs(), 1) + 1; });
-  findings.list("chip.gpc_of_sm", "SMs that share clusters", gpcs);
+void analyseDispatch(const Measurements& all, ProbedValues& probed) {
+  const auto gpcs = [&] { return gpcOfSm(all, probed.gpu().chip.smsPerTpc); };
+  probed.count("chip.sms", kFromDriver, [&] { return smCount(all); });
+  probed.count("chip.gpcs", "SMs that share clusters", [&] { return quantile(gpcs(), 1) + 1; });
+  probed.list("chip.gpc_of_sm", "SMs that share clusters", gpcs);
 
   constexpr std::string_view kFirstWave = "places and start times of a first wave";
-  findings.list("dispatch.order", kFirstWave, [&] { return placementOrder(all); });
-  findings.count("dispatch.sm_interval", kFirstWave, [&] { return smInterval(all); });
+  probed.list("dispatch.order", kFirstWave, [&] { return placementOrder(all); });
+  probed.count("dispatch.sm_interval", kFirstWave, [&] { return smInterval(all); });
 
   constexpr std::string_view kEmpty = "elapsed cycles of kernels that do nothing";
-  findings.real("dispatch.blocks_per_cycle", kEmpty, [&] { return blocksPerCycle(all); });
-  findings.count("dispatch.kernel_overhead", kEmpty, [&] { return kernelOverhead(all); });
-  analyseTurnover(all, findings);
-  analyseFirstAndLastCycles(all, findings);
+  probed.real("dispatch.blocks_per_cycle", kEmpty, [&] { return blocksPerCycle(all); });
+  probed.count("dispatch.kernel_overhead", kEmpty, [&] { return kernelOverhead(all); });
+  analyseTurnover(all, probed);
+  analyseFirstAndLastCycles(all, probed);
 
   constexpr std::string_view kEarlyExits = "timelines of blocks whose warps leave early";
-  findings.text("dispatch.release", kEarlyExits, [&] { return releaseRule(all); });
-  findings.text("dispatch.refill", kEarlyExits, [&] { return refillRule(all); });
+  probed.text("dispatch.release", kEarlyExits, [&] { return releaseRule(all); });
+  probed.text("dispatch.refill", kEarlyExits, [&] { return refillRule(all); });
 }
 
 }  // namespace warpsim::calibrate

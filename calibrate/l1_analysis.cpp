@@ -15,23 +15,22 @@ class L1Analysis : MemoryAnalysis {
 
   void sharedAndL1() {
     constexpr std::string_view kRates = "one SM's loads, by the distance between lanes";
-    findings_.count("lsu.issue_interval", kRates, [&] { return accessCycles("LDG_32", 4, 8); });
-    findings_.count("lsu.shared_issue_interval", kRates, [&] { return accessCycles("LDS_32", 4, 8); });
-    findings_.real("lsu.sm_interval", kRates, [&] { return tenths(accessCycles("LDS_32", 4)); });
-    findings_.count("shared.banks", kRates, [&] { return banks(); });
-    findings_.real("shared.bank_cycles", kRates, [&] { return tenths(accessCycles("LDS_32", 512) / 32); });
+    probed_.count("lsu.issue_interval", kRates, [&] { return accessCycles("LDG_32", 4, 8); });
+    probed_.count("lsu.shared_issue_interval", kRates, [&] { return accessCycles("LDS_32", 4, 8); });
+    probed_.real("lsu.sm_interval", kRates, [&] { return tenths(accessCycles("LDS_32", 4)); });
+    probed_.count("shared.banks", kRates, [&] { return banks(); });
+    probed_.real("shared.bank_cycles", kRates, [&] { return tenths(accessCycles("LDS_32", 512) / 32); });
     // This stride gives each lane a line and a bank of its own.
-    findings_.real("l1.lines_per_cycle", kRates,
-                   [&] { return 32 / std::round(accessCycles("LDG_32", 132)); });
+    probed_.real("l1.lines_per_cycle", kRates, [&] { return 32 / std::round(accessCycles("LDG_32", 132)); });
 
-    findings_.count("shared.latency", kChase, [&] { return accessLatency("LDS_32", 4); });
+    probed_.count("shared.latency", kChase, [&] { return accessLatency("LDS_32", 4); });
     // A pointer has 64 bits, and their second pass is no part of the latency.
-    findings_.count("l1.latency", kChase, [&] {
+    probed_.count("l1.latency", kChase, [&] {
       return accessLatency("LDG_64", 8) - (accessLatency("LDS_32", 8) - accessLatency("LDS_32", 4));
     });
-    findings_.count("l1.bytes", kChase, [&] { return l1Bytes(); });
-    findings_.text("l1.shares_carveout", kChase, [&] { return l1Shrinks() ? "true" : "false"; });
-    findings_.text("l1.fetches_lines", kChase, [&] {
+    probed_.count("l1.bytes", kChase, [&] { return l1Bytes(); });
+    probed_.text("l1.shares_carveout", kChase, [&] { return l1Shrinks() ? "true" : "false"; });
+    probed_.text("l1.fetches_lines", kChase, [&] {
       return quantile(all_.first("walk_sectors").list("cycles"), 0.25) < 2 * l1Step() ? "true" : "false";
     });
   }
@@ -46,10 +45,10 @@ class L1Analysis : MemoryAnalysis {
       }
       return fitLine(schedulers, held);
     };
-    findings_.count("lsu.queue_depth", kStores, [&] { return places().slope; });
-    findings_.count("lsu.sm_queue_depth", kStores, [&] { return places().intercept; });
-    findings_.count("l1.store_queue_sectors", kStores, [&] { return acceptedSectors(); });
-    findings_.count("l1.bulk_latency", "a small bulk copy against a load", [&] {
+    probed_.count("lsu.queue_depth", kStores, [&] { return places().slope; });
+    probed_.count("lsu.sm_queue_depth", kStores, [&] { return places().intercept; });
+    probed_.count("l1.store_queue_sectors", kStores, [&] { return acceptedSectors(); });
+    probed_.count("l1.bulk_latency", "a small bulk copy against a load", [&] {
       const double load = all_.first("synchronization", {{"kind", "load"}})["cycles"];
       return std::max(0.0, all_.first("synchronization", {{"kind", "bulk_load"}})["cycles"] - load -
                                timing_.issue.mbarrierLatency);
@@ -58,15 +57,15 @@ class L1Analysis : MemoryAnalysis {
 
   void link() {
     constexpr std::string_view kHow = "one SM's reads and writes at full rate";
-    findings_.real("l1.read_bytes_per_cycle", kHow,
-                   [&] { return perSmCycle(randomPieces("sm_bandwidth", kRead, 128)); });
-    findings_.real("l1.write_bytes_per_cycle", kHow,
-                   [&] { return perSmCycle(randomPieces("sm_bandwidth", "write", 128)); });
-    findings_.real("l1.requests_per_cycle", kHow,
-                   [&] { return tenths(perSmCycle(randomPieces("sm_bandwidth", kRead, 32)) / 32); });
-    findings_.real("l1.write_requests_per_cycle", kHow,
-                   [&] { return tenths(perSmCycle(randomPieces("sm_bandwidth", "write", 4)) / 4); });
-    findings_.count("l1.pending_lines", kHow, [&] { return pendingLines(); });
+    probed_.real("l1.read_bytes_per_cycle", kHow,
+                 [&] { return perSmCycle(randomPieces("sm_bandwidth", kRead, 128)); });
+    probed_.real("l1.write_bytes_per_cycle", kHow,
+                 [&] { return perSmCycle(randomPieces("sm_bandwidth", "write", 128)); });
+    probed_.real("l1.requests_per_cycle", kHow,
+                 [&] { return tenths(perSmCycle(randomPieces("sm_bandwidth", kRead, 32)) / 32); });
+    probed_.real("l1.write_requests_per_cycle", kHow,
+                 [&] { return tenths(perSmCycle(randomPieces("sm_bandwidth", "write", 4)) / 4); });
+    probed_.count("l1.pending_lines", kHow, [&] { return pendingLines(); });
   }
 
  private:
@@ -84,7 +83,7 @@ class L1Analysis : MemoryAnalysis {
     return all_.first("access_latency", {{"op", op}, {"stride", stride}})["cycles"];
   }
 
-  /// The least stride that puts all lanes in one bank.
+  /// The number of banks: the least stride that puts all lanes in one.
   double banks() const {
     double stride = 4;
     while (accessCycles("LDS_32", stride) < 0.9 * accessCycles("LDS_32", 512)) stride *= 2;
@@ -110,12 +109,12 @@ class L1Analysis : MemoryAnalysis {
     for (const Measurement& row : all_.all("l1_capacity"))
       sizes.push_back(bytesThatHit(row) + (shrinks ? row["carveout"] : 0));
     const double bytes = median(sizes);
-    requireClear(!shrinks || bytes >= findings_.gpu().sm.sharedBytes,
-                 "it came out smaller than shared memory");
+    requireClear(!shrinks || bytes >= probed_.gpu().sm.sharedBytes, "it came out smaller than shared memory");
     return bytes;
   }
 
-  /// Stores issued before the first long stall, less the one that is under way.
+  /// The stores that the queue holds: those issued before the first long stall, less the one that is under
+  /// way.
   static double heldAtFirstStall(const std::vector<double>& issued) {
     const auto stall =
         std::ranges::adjacent_find(issued, [](double time, double next) { return next - time > 20; });
@@ -123,7 +122,8 @@ class L1Analysis : MemoryAnalysis {
     return stall - issued.begin();
   }
 
-  /// A long run of stores is accepted sooner than it can leave, by the time that the queue's worth takes.
+  /// The sectors of stores that can wait in the SM. A long run of stores is accepted sooner than it can
+  /// leave, by the time that so many sectors take.
   double acceptedSectors() const {
     const auto rows = all_.all("acceptance", {{"same_line", 0}});
     requireClear(rows.size() >= 3, "there are too few runs");
@@ -142,8 +142,8 @@ class L1Analysis : MemoryAnalysis {
 
 }  // namespace
 
-void analyseL1(const Measurements& all, Findings& findings) {
-  L1Analysis analysis(all, findings);
+void analyseL1(const Measurements& all, ProbedValues& probed) {
+  L1Analysis analysis(all, probed);
   analysis.sharedAndL1();
   analysis.queues();
   analysis.link();

@@ -16,24 +16,23 @@ class LatencyAnalysis : MemoryAnalysis {
   using MemoryAnalysis::MemoryAnalysis;
 
   void latencies() {
-    findings_.real("l2.latency", kChase, [&] { return inL2Cycles(mean(walk("walk_l2_again")) - l1Step()); });
-    findings_.real("l2.sm_latency_spread", kChase, [&] { return inL2Cycles(halfWidth(ofEachSm(mean))); });
-    findings_.real("l2.slice_latency_spread", kChase,
-                   [&] { return inL2Cycles(median(ofEachSm(halfWidth))); });
-    findings_.count("l2.partitions", kChase, [&] { return farCycles() > 0 ? 2 : 1; });
-    findings_.real("l2.far_latency", kChase, [&] { return inL2Cycles(farCycles()); });
-    findings_.count("dram.refresh_ns", kChase, [&] { return inNs(refreshCycles()); });
-    findings_.count("dram.refresh_interval_ns", kChase, [&] { return inNs(refreshInterval()); });
-    findings_.real("dram.latency_ns", kChase, [&] {
+    probed_.real("l2.latency", kChase, [&] { return inL2Cycles(mean(walk("walk_l2_again")) - l1Step()); });
+    probed_.real("l2.sm_latency_spread", kChase, [&] { return inL2Cycles(halfWidth(ofEachSm(mean))); });
+    probed_.real("l2.slice_latency_spread", kChase, [&] { return inL2Cycles(median(ofEachSm(halfWidth))); });
+    probed_.count("l2.partitions", kChase, [&] { return farCycles() > 0 ? 2 : 1; });
+    probed_.real("l2.far_latency", kChase, [&] { return inL2Cycles(farCycles()); });
+    probed_.count("dram.refresh_ns", kChase, [&] { return inNs(refreshCycles()); });
+    probed_.count("dram.refresh_interval_ns", kChase, [&] { return inNs(refreshInterval()); });
+    probed_.real("dram.latency_ns", kChase, [&] {
       // Half of the lines belong to the other partition.
       const double cycles = mean(walk("walk_dram")) - mean(walk("walk_l2_again")) - farCycles() / 2;
       return inNs(cycles) - memory_.dramRefreshNs * memory_.dramRefreshNs / memory_.dramRefreshIntervalNs / 2;
     });
-    findings_.count("dram.first_touch_ns", "a launch's first loads against later ones",
-                    [&] { return inNs(firstTouchCycles()); });
-    findings_.count("dram.access_bytes", kChase,
-                    [&] { return kSectorBytes * periodAbove(walk("walk_sectors"), missThreshold()); });
-    findings_.real("l2.usable_share", kChase, [&] { return usableShare(); });
+    probed_.count("dram.first_touch_ns", "a launch's first loads against later ones",
+                  [&] { return inNs(firstTouchCycles()); });
+    probed_.count("dram.access_bytes", kChase,
+                  [&] { return kSectorBytes * periodAbove(walk("walk_sectors"), missThreshold()); });
+    probed_.real("l2.usable_share", kChase, [&] { return usableShare(); });
   }
 
  private:
@@ -47,7 +46,8 @@ class LatencyAnalysis : MemoryAnalysis {
 
   double missThreshold() const { return quantile(walk("walk_dram"), 0.02) - 10; }
 
-  /// Atomic operations always go to a line's own partition, so their times fall into one group or two.
+  /// The extra cycles to the far partition of L2. Atomic operations always go to a line's own partition, so
+  /// their times fall into one group or two.
   double farCycles() const {
     std::vector<double> times = walk("walk_atomic");
     const double low = quantile(times, 0.25), high = quantile(times, 0.75);
@@ -71,12 +71,13 @@ class LatencyAnalysis : MemoryAnalysis {
     return std::max(0.0, mean(launches) - around - later);
   }
 
-  /// The longest wait, of a load that arrives just as a refresh begins.
+  /// The cycles of a DRAM refresh: the longest wait, of a load that arrives just as one begins.
   double refreshCycles() const {
     return quantile(walk("walk_dram"), 0.995) - quantile(walk("walk_dram"), 0.75);
   }
 
-  /// From the share of the slower partition's loads that wait for more than half of a refresh.
+  /// The time between DRAM refreshes, from the share of the slower partition's loads that wait for more than
+  /// half of one.
   double refreshInterval() const {
     const std::vector<double> times = walk("walk_dram");
     const double half = refreshCycles() / 2, threshold = quantile(times, 0.75) + half;
@@ -85,7 +86,7 @@ class LatencyAnalysis : MemoryAnalysis {
     return half * times.size() / memory_.l2Partitions / late;
   }
 
-  /// Of spans between 60% and all of L2's size, the part that still hits.
+  /// The share of L2 that data can use, from what still hits in walks over 60% to 100% of its size.
   double usableShare() const {
     const double threshold = missThreshold(), quickest = quantile(walk("walk_l2_again"), 0.05);
     std::vector<double> shares;
@@ -104,8 +105,8 @@ class LatencyAnalysis : MemoryAnalysis {
 
 }  // namespace
 
-void analyseLatencies(const Measurements& all, Findings& findings) {
-  LatencyAnalysis analysis(all, findings);
+void analyseLatencies(const Measurements& all, ProbedValues& probed) {
+  LatencyAnalysis analysis(all, probed);
   analysis.latencies();
 }
 

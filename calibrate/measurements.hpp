@@ -28,12 +28,12 @@ void requireClear(bool condition, fmt::format_string<Args...> format, Args&&... 
   if (!condition) throw Unclear(fmt::format(format, std::forward<Args>(args)...));
 }
 
-/// A field that is absent or of another type is Unclear.
+/// One line of the probes' output. Asking for a field that is absent or of another type throws Unclear.
 struct Measurement {
   using Value = std::variant<double, std::string, std::vector<double>>;
 
   std::string probe;
-  /// With the profiler's counters for its launch, under Nsight Compute's names.
+  /// The probe's own fields, and the profiler's counters for its launch under Nsight Compute's names.
   std::map<std::string, Value, std::less<>> fields;
 
   double operator[](std::string_view key) const;
@@ -60,7 +60,7 @@ class Measurements {
   Measurements(std::string_view text, const std::string& source);
 
   const Measurement& device() const { return first("device"); }
-  /// In the order of the file. To find none is Unclear.
+  /// The probe's rows that match `where`, in the order of the file. Throws Unclear if there are none.
   Rows all(std::string_view probe, Where where = {}) const;
   const Measurement& first(std::string_view probe, Where where = {}) const {
     return all(probe, where).front();

@@ -4,15 +4,15 @@
 #include <string_view>
 #include <vector>
 
-#include <warpsim/calibrate/findings.hpp>
+#include <warpsim/calibrate/probed_values.hpp>
 #include <warpsim/calibrate/samples.hpp>
 
 namespace warpsim::calibrate {
 
 class MemoryAnalysis {
  public:
-  MemoryAnalysis(const Measurements& all, Findings& findings)
-      : all_(all), findings_(findings), timing_(findings.gpu().timing), memory_(timing_.memory) {}
+  MemoryAnalysis(const Measurements& all, ProbedValues& probed)
+      : all_(all), probed_(probed), timing_(probed.gpu().timing), memory_(timing_.memory) {}
 
  protected:
   static constexpr double kLineBytes = 128;
@@ -34,11 +34,11 @@ class MemoryAnalysis {
     return samples::joined(all_.all(probe), "cycles");
   }
 
-  /// A walk's step that hits in L1: the load and the loop around it.
+  /// The cycles of one step of a pointer chase that hits in L1: the load and the loop around it.
   double l1Step() const { return samples::median(walk("walk_l1")); }
 
   const Measurements& all_;
-  Findings& findings_;
+  ProbedValues& probed_;
   const arch::Timing& timing_;
   const arch::Memory& memory_;
 };

@@ -13,7 +13,8 @@
 namespace warpsim::calibrate {
 namespace {
 
-/// They fit in one pass, so that each kernel's own clock readings belong to the run that was counted.
+/// These counters fit in one pass, so that each kernel's own clock readings belong to the run that was
+/// counted.
 constexpr std::string_view kCounters[] = {
     "sm__warps_active.sum",
     "sm__warps_active.max",

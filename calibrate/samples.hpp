@@ -1,4 +1,4 @@
-// Summaries of measured samples. Too few samples are Unclear.
+// Statistics of measured samples. Each throws Unclear if there are too few.
 #pragma once
 
 #include <span>
@@ -12,12 +12,12 @@ namespace warpsim::calibrate::samples {
 double mean(std::span<const double> values);
 double quantile(std::span<const double> values, double share);
 inline double median(std::span<const double> values) { return quantile(values, 0.5); }
-/// Of the uniform distribution that has the samples' standard deviation.
+/// Half the width of the uniform distribution that has the samples' standard deviation.
 double halfWidth(std::span<const double> values);
 
-/// A number of each row.
+/// The number under `key` in each row.
 std::vector<double> column(const Measurements::Rows& rows, std::string_view key);
-/// A list of each row, end to end.
+/// The lists under `key` of all rows, end to end.
 std::vector<double> joined(const Measurements::Rows& rows, std::string_view key);
 
 struct Line {
@@ -25,7 +25,7 @@ struct Line {
   double slope = 0;
 };
 
-/// Least squares. Points that are far from any line are Unclear.
+/// Fits by least squares. Throws Unclear if the points are far from any line.
 Line fitLine(std::span<const double> xs, std::span<const double> ys);
 
 /// The usual distance between the samples that lie above `threshold`.

@@ -13,7 +13,8 @@ namespace warpsim::explain {
 namespace {
 
 constexpr double kWorthAdvicePoints = 5;
-/// Warps and blocks of equal work also end at different times, and lose up to this share of the ceiling.
+/// Even with equal work, warps and blocks end at different times. That loses up to this share of the
+/// theoretical occupancy.
 constexpr double kUnevenShare = 0.25;
 constexpr uint32_t kUsualBlockThreads = 256;
 constexpr uint32_t kSeveralWaves = 4;
@@ -58,21 +59,20 @@ class Adviser {
  private:
   std::vector<Advice> take() { return std::move(advice_); }
 
-  /// The points of the causes follow from the SM count, and mean nothing where that is a guess.
-  bool loses(validation::CauseId cause) const {
+  /// Whether this cause loses enough occupancy to act on. Never where the SM count is a guess, as the points
+  /// rest on it.
+  bool loses(CauseId cause) const {
     return !facts_.smsAreGuessed && -facts_.points[cause] >= kWorthAdvicePoints;
   }
-  bool showsUnevenWork(validation::CauseId cause) const {
+  bool showsUnevenWork(CauseId cause) const {
     return loses(cause) && facts_.points.largest() == cause &&
            -facts_.points[cause] >= kUnevenShare * *facts_.theoreticalPct;
   }
-  bool losesToLaunchRate() const {
-    return loses(validation::CauseId::LaunchRate) && isBoundByLaunchRate(facts_);
-  }
-  bool losesToPartialWave() const { return loses(validation::CauseId::Tail) && hasPartialWave(facts_); }
-  bool hasShortBlocks() const { return loses(validation::CauseId::Turnover) || losesToLaunchRate(); }
+  bool losesToLaunchRate() const { return loses(CauseId::LaunchRate) && isBoundByLaunchRate(facts_); }
+  bool losesToPartialWave() const { return loses(CauseId::Tail) && hasPartialWave(facts_); }
+  bool hasShortBlocks() const { return loses(CauseId::Turnover) || losesToLaunchRate(); }
   bool underfillsTheChip() const {
-    return leavesSmsIdle(facts_) || (loses(validation::CauseId::SmallGrid) && facts_.waves() <= 0.75);
+    return leavesSmsIdle(facts_) || (loses(CauseId::SmallGrid) && facts_.waves() <= 0.75);
   }
 
   void onResources() {
@@ -97,15 +97,15 @@ class Adviser {
     const char* sharedHint =
         lessShared && facts_.fromTriton ? ", by a lower num_stages or smaller tiles" : "";
     if (gain.shape.registers < shape_.registers) {
-      tryOut(advised("registers", change + registerHint(gain) + sharedHint, gain.shape,
-                     "if the compiler need not spill"));
+      adviseTestable(advised("registers", change + registerHint(gain) + sharedHint, gain.shape,
+                             "if the compiler need not spill"));
     } else if (lessShared) {
-      tryOut(advised("shared_memory", change + sharedHint, gain.shape,
-                     "if the kernel does the same work with less"));
+      adviseTestable(advised("shared_memory", change + sharedHint, gain.shape,
+                             "if the kernel does the same work with less"));
     } else if (gain.shape.barriers < shape_.barriers) {
       suggest(advised("barriers", change, gain.shape));
     } else {
-      tryOut(advised("carveout", change, gain.shape));
+      adviseTestable(advised("carveout", change, gain.shape));
     }
   }
 
@@ -118,8 +118,8 @@ class Adviser {
   void onBlockSize() {
     if (shape_.cluster.count() > 1 || isBuiltForFewBlocks(facts_)) return;
     const bool tooSmall = facts_.binds(arch::Limit::Blocks) || losesToLaunchRate();
-    const bool tooLarge = facts_.binds(arch::Limit::Warps) &&
-                          (facts_.theoreticalPct < 90 || loses(validation::CauseId::Turnover));
+    const bool tooLarge =
+        facts_.binds(arch::Limit::Warps) && (facts_.theoreticalPct < 90 || loses(CauseId::Turnover));
     if (facts_.waves() > 1 &&
         ((tooSmall && threads_ < kUsualBlockThreads) || (tooLarge && threads_ > kUsualBlockThreads))) {
       resize(kUsualBlockThreads);
@@ -128,7 +128,7 @@ class Adviser {
               facts_.fromTriton ? "use smaller tiles and fewer num_warps, to reach more SMs"
                                 : "deal the same threads to smaller blocks, to reach more SMs",
               "if a block's threads need not work together");
-    } else if (showsUnevenWork(validation::CauseId::WarpImbalance)) {
+    } else if (showsUnevenWork(CauseId::WarpImbalance)) {
       suggest("even_work", "even out the work of a block's warps, or use smaller blocks");
     }
   }
@@ -142,7 +142,7 @@ class Adviser {
     return facts_.busiest && facts_.busiest->pct * spread >= kLatencyBoundPct;
   }
 
-  /// The same threads, and the same shared memory for each, in blocks of another size.
+  /// Advises another block size, keeping the total of threads and the shared memory per thread.
   void resize(uint32_t threads) {
     const double ratio = static_cast<double>(threads) / threads_;
     Shape shape = shape_;
@@ -170,7 +170,7 @@ class Adviser {
                 "if a thread's work can be divided, which the input does not show");
     } else if (losesToPartialWave()) {
       onPartialWave();
-    } else if (showsUnevenWork(validation::CauseId::Tail)) {
+    } else if (showsUnevenWork(CauseId::Tail)) {
       suggest("even_work", "even out the blocks' work, or start the longest first");
     }
   }
@@ -185,9 +185,10 @@ class Adviser {
     }
     Shape shape = shape_;
     shape.grid = {static_cast<uint32_t>(whole)};
-    tryOut(advised("grid", fmt::format("size the grid to whole waves, {}", counted(whole, "block")), shape,
-                   fmt::format("if the work of the {} beyond can be left out or spread evenly",
-                               counted(shape_.grid.count() - whole, "block"))));
+    adviseTestable(advised("grid", fmt::format("size the grid to whole waves, {}", counted(whole, "block")),
+                           shape,
+                           fmt::format("if the work of the {} beyond can be left out or spread evenly",
+                                       counted(shape_.grid.count() - whole, "block"))));
   }
 
   Advice advised(const char* id, std::string change, const Shape& shape, std::string caveat = "") const {
@@ -199,14 +200,15 @@ class Adviser {
             .caveat = std::move(caveat)};
   }
 
-  /// For a change under which the same trace can be replayed, if there is one.
-  void tryOut(Advice advice) {
+  /// Adds advice that can be tested by replaying the launch's trace, if it has one.
+  void adviseTestable(Advice advice) {
     if (!facts_.hasTrace()) return suggest(std::move(advice));
     advice.replayable = true;
     advice_.push_back(std::move(advice));
   }
 
-  /// A direction, which no replay will correct: so it is left out where no change could save time.
+  /// Adds advice that no replay can test. It is left out where the verdict says that no change could save
+  /// time.
   void suggest(Advice advice) {
     if (!mayGain_) return;
     if (!facts_.hasTrace() && !facts_.knowsAllUnits) {

@@ -1,4 +1,4 @@
-// What to change. Only a replay says what a change would gain (changed_replays.cpp); this gives directions.
+// What to change in a launch. The advice has no figures until changed_replays.cpp has replayed it.
 #pragma once
 
 #include <vector>
@@ -7,7 +7,8 @@
 
 namespace warpsim::explain {
 
-/// Needs a ceiling. Where the verdict leaves nothing to gain, only advice that a replay can test is given.
+/// Needs facts.hasCeiling. Where the verdict leaves nothing to gain, it gives only advice that a replay can
+/// test.
 std::vector<Advice> adviceFor(const Facts& facts, const Verdict& verdict);
 
 }  // namespace warpsim::explain

@@ -29,17 +29,17 @@ void readCeiling(const Facts& facts, std::vector<Finding>& findings) {
 Undecided possibleCauses(const Facts& facts) {
   Undecided undecided{.command = std::string(counterCommand(validation::Profiler::NsightCompute))};
   std::vector<std::string_view> clauses;
-  const auto allow = [&](validation::CauseId cause, std::string_view clause) {
+  const auto allow = [&](CauseId cause, std::string_view clause) {
     undecided.causes.push_back(cause);
     clauses.push_back(clause);
   };
   if (facts.blocksPerSm != 1) {
-    allow(validation::CauseId::SmallGrid, "the grid is too small to fill the SMs");
-    allow(validation::CauseId::Tail, "the last wave is partial, or some blocks end late");
+    allow(CauseId::SmallGrid, "the grid is too small to fill the SMs");
+    allow(CauseId::Tail, "the last wave is partial, or some blocks end late");
   }
   if (facts.metric(metric::kTheoreticalWarps) != static_cast<double>(facts.blocksPerSm))
-    allow(validation::CauseId::WarpImbalance, "some of a block's warps end early");
-  allow(validation::CauseId::Turnover, "blocks are so short that their slots wait for successors");
+    allow(CauseId::WarpImbalance, "some of a block's warps end early");
+  allow(CauseId::Turnover, "blocks are so short that their slots wait for successors");
   undecided.text =
       fmt::format("The figures cannot tell which of these opens the gap: {}.", fmt::join(clauses, "; or "));
   return undecided;

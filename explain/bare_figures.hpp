@@ -5,7 +5,8 @@
 
 namespace warpsim::explain {
 
-/// Adds findings on the ceiling and on the gap below it, and leaves the gap's possible causes undecided.
+/// Adds findings on the theoretical occupancy and on the gap below it, and lists the gap's possible causes as
+/// undecided.
 void readBareFigures(const Facts& facts, Explanation& explanation);
 
 }  // namespace warpsim::explain

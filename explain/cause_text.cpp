@@ -10,8 +10,8 @@
 namespace warpsim::explain {
 namespace {
 
-/// The word before a parameter of the GPU.
-std::string_view hedgeFor(const Facts& facts, const std::string& key) {
+/// The words that a sentence puts before the value of a GPU's parameter, to show whether it was measured.
+std::string_view qualifierOf(const Facts& facts, const std::string& key) {
   return facts.trusts(key) ? "about" : "an assumed";
 }
 
@@ -46,8 +46,8 @@ std::string launchRateText(const Facts& facts) {
     return "the first blocks start one after another, and SMs take time to fill";
   }
   return fmt::format("blocks {}end faster than the chip can start new ones, {} {:.2g} a cycle",
-                     facts.points.largest() == validation::CauseId::LaunchRate ? "" : "at times ",
-                     hedgeFor(facts, "dispatch.blocks_per_cycle"), rate);
+                     facts.points.largest() == CauseId::LaunchRate ? "" : "at times ",
+                     qualifierOf(facts, "dispatch.blocks_per_cycle"), rate);
 }
 
 std::string turnoverText(const Facts& facts) {
@@ -55,43 +55,44 @@ std::string turnoverText(const Facts& facts) {
     return "a new cluster starts only when there is room for all of its blocks";
   const uint32_t latency = facts.gpu->timing.dispatch.latency;
   const bool livesBriefly = facts.warpCycles && *facts.warpCycles < 20.0 * latency;
-  return fmt::format("a block's successor takes {} {} cycles to start{}", hedgeFor(facts, "dispatch.latency"),
-                     latency, livesBriefly ? "; a warp lives " + grouped(*facts.warpCycles) : "");
+  return fmt::format("a block's successor takes {} {} cycles to start{}",
+                     qualifierOf(facts, "dispatch.latency"), latency,
+                     livesBriefly ? "; a warp lives " + grouped(*facts.warpCycles) : "");
 }
 
 }  // namespace
 
-std::string causeText(const Facts& facts, validation::CauseId id) {
+std::string causeText(const Facts& facts, CauseId id) {
   const bool raises = facts.points[id] > 0;
   switch (id) {
-    case validation::CauseId::SmallGrid:
+    case CauseId::SmallGrid:
       return smallGridText(facts);
-    case validation::CauseId::Tail:
+    case CauseId::Tail:
       return tailText(facts);
-    case validation::CauseId::LaunchRate:
+    case CauseId::LaunchRate:
       return launchRateText(facts);
-    case validation::CauseId::Turnover:
+    case CauseId::Turnover:
       return turnoverText(facts);
-    case validation::CauseId::WarpImbalance:
+    case CauseId::WarpImbalance:
       return "some warps end before their block does, and their slots stay empty";
-    case validation::CauseId::EarlyRelease:
+    case CauseId::EarlyRelease:
       return "warps that exit early free their slots and registers, so more blocks fit than the calculator "
              "says";
-    case validation::CauseId::CountedStates:
+    case CauseId::CountedStates:
       return "the counter leaves out warps in some states";
-    case validation::CauseId::CounterGating:
+    case CauseId::CounterGating:
       return raises ? "active_cycles stops in cycles in which active_warps goes on counting"
                     : "the mean is also over cycles in which an SM is idle";
-    case validation::CauseId::SmSampling:
+    case CauseId::SmSampling:
       return "the profiler reads only some SMs, or counts idle SMs in its mean";
-    case validation::CauseId::ReplaySkew:
+    case CauseId::ReplaySkew:
       return "warps and cycles were counted in different runs of the kernel";
-    case validation::CauseId::Clamp:
+    case CauseId::Clamp:
       return "the profiler cuts the figure off";
-    case validation::CauseId::ProfilerFormula:
+    case CauseId::ProfilerFormula:
       return fmt::format("the profiler's theoretical figure differs from the hardware's, {:.1f}%",
                          facts.occupancy.theoreticalPct);
-    case validation::CauseId::Unexplained:
+    case CauseId::Unexplained:
       break;
   }
   return facts.hasTrace() ? "measured minus modelled" : "measured minus fitted";

@@ -7,6 +7,6 @@
 
 namespace warpsim::explain {
 
-std::string causeText(const Facts& facts, validation::CauseId id);
+std::string causeText(const Facts& facts, CauseId id);
 
 }  // namespace warpsim::explain

@@ -11,7 +11,8 @@
 namespace warpsim::explain {
 namespace {
 
-constexpr double kUnknownChangePct = -2;  ///< Where advice without a figure ranks.
+/// Advice that no replay tested is ranked as if it changed the time by this much.
+constexpr double kUnknownChangePct = -2;
 
 struct Trial {
   Explanation* of = nullptr;
@@ -24,7 +25,7 @@ std::vector<Trial> trialsOf(std::vector<Explanation>& explanations) {
   std::vector<Trial> trials;
   for (Explanation& explanation : explanations) {
     if (!explanation.replay) continue;
-    if (explanation.crowded) trials.push_back({&explanation});
+    if (explanation.exceedsCeiling) trials.push_back({&explanation});
     for (Advice& advice : explanation.advice) {
       if (advice.replayable) trials.push_back({&explanation, &advice});
     }
@@ -39,12 +40,12 @@ validation::Figures replayTrial(const Trial& trial, const std::function<void(uin
   return trial.of->replay(holding, *trial.of->shape, progress);
 }
 
-Aside earlyReleaseAside(double gain, double timeChangePct) {
+SideFigure earlyReleaseAside(double gain, double timeChangePct) {
   const std::string time =
       std::abs(timeChangePct) < 1
           ? "the same"
           : fmt::format("{:.0f}% {}", std::abs(timeChangePct), timeChangePct < 0 ? "shorter" : "longer");
-  return {"early_release_gain_points", gain, validation::Basis::Simulated,
+  return {"early_release_gain_points", gain, Basis::Simulated,
           fmt::format("If exited warps held their slots until their block ended, occupancy would be {:.1f} "
                       "points {}, and the time {}.",
                       std::abs(gain), gain < 0 ? "higher" : "lower", time)};

@@ -12,13 +12,15 @@
 
 namespace warpsim::explain {
 
-/// One for each of input.launches; a launch whose replay fails has a `failure`. Where the scenario is as
-/// measured, the causes lead to the counters' figure, and otherwise to the simulated one.
+/// One explanation for each of input.launches; a launch whose replay fails has a `failure`. The causes add up
+/// to the measured occupancy where the scenario is the one that was measured, and otherwise to the simulated
+/// one.
 std::vector<Explanation> explainTraces(const validation::Input& input, const validation::Scenario& scenario,
                                        validation::ReplayOptions options = {});
 
-/// Replays the traces again: under each replayable advice, which gets the replay's figures or is dropped, and
-/// without early release where blocks crowded. Explanations without a trace stay as they are.
+/// Tests each replayable advice by replaying the trace with that change: the advice gets the replay's
+/// figures, or is dropped. A launch with `exceedsCeiling` is also replayed without early release.
+/// Explanations without a trace stay as they are.
 void replayChanges(std::vector<Explanation>& explanations, unsigned jobs = 0,
                    const std::function<void(double share)>& progress = {});
 

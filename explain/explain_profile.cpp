@@ -33,8 +33,8 @@ constexpr double kMostBlocksPerSm = 1024;
 /// With fewer samples than this, a share of 50% is uncertain by more than 10 points.
 constexpr uint64_t kLeastSamples = 100;
 
-/// The source page's warps, replayed on a miniature of the launch.
-std::optional<validation::CausePoints> replayRebuilt(const Facts& facts, const SourcePage& page) {
+/// The causes' points from replaying warps that were rebuilt from the source page, on a scaled-down launch.
+std::optional<CausePoints> replayRebuilt(const Facts& facts, const SourcePage& page) {
   const Miniature model = miniatureOf(facts, kRebuiltWarps);
   const std::optional<traces::Trace> trace = rebuildWarps(facts, page, model);
   if (!trace) return std::nullopt;
@@ -43,9 +43,9 @@ std::optional<validation::CausePoints> replayRebuilt(const Facts& facts, const S
   return ledger.outcome().points;
 }
 
-Undecided undecidedBetween(const std::vector<validation::CauseId>& rivals) {
+Undecided undecidedBetween(const std::vector<CauseId>& rivals) {
   std::vector<std::string_view> labels;
-  for (const validation::CauseId rival : rivals) labels.push_back(nameOf(rival).label);
+  for (const CauseId rival : rivals) labels.push_back(nameOf(rival).label);
   return {rivals,
           fmt::format(
               "These totals cannot tell which is the largest cause: {}. The split shown is the likeliest.",
@@ -123,7 +123,8 @@ class ProfileExplainer {
         *given, facts_.gpu->name, *facts_.theoreticalPct);
   }
 
-  /// 0 unless the file has the limits that any GPU has.
+  /// The least of the block limits that the profiler printed; 0 unless it printed all those that every GPU
+  /// has.
   uint32_t leastPrintedLimit() const {
     if (!launch_.metric(metric::kLimitWarps) || !launch_.metric(metric::kLimitRegisters)) return 0;
     double least = kMostBlocksPerSm;
@@ -132,7 +133,7 @@ class ProfileExplainer {
     return static_cast<uint32_t>(std::max(least, 0.0));
   }
 
-  /// The theoretical figure needs no grid.
+  /// Sets the theoretical occupancy, which can be calculated even where the file has no grid.
   void calculateCeiling() {
     if (facts_.gpu == nullptr || !launch_.block || !facts_.hasResources) return;
     validation::MeasuredLaunch oneBlock = launch_;
@@ -143,7 +144,8 @@ class ProfileExplainer {
     facts_.blocksPerSm = occupancy.capacity.blocksPerSm;
   }
 
-  /// The printed theoretical figure is not the hardware's, and is what this GPU's old profiler computes.
+  /// Whether the printed theoretical occupancy differs from the hardware's, and equals what this GPU's old
+  /// profiler computes.
   bool isPrintedByFormula() const {
     const auto printed = launch_.metric(metric::kTheoreticalPct);
     const double formula = arch::printedTheoreticalPct(*facts_.gpu, facts_.shape, facts_.gpu->counter);
@@ -155,7 +157,7 @@ class ProfileExplainer {
     if (launch_.instructions.empty()) return;
     try {
       const SourcePage page = readSourcePage(launch_.instructions);
-      decider_ = page.decider;
+      workDependsOn_ = page.workDependsOn;
       explanation_.program = page.program;
       explanation_.instructions = page.profiles;
       findSampledSpots();
@@ -165,7 +167,7 @@ class ProfileExplainer {
     }
     if (!rebuilt_) return;
     const double achievedPct = *facts_.theoreticalPct + rebuilt_->sum();
-    explanation_.asides.push_back({std::string(kRebuiltAside), achievedPct, validation::Basis::Inferred,
+    explanation_.asides.push_back({std::string(kRebuiltAchievedId), achievedPct, Basis::Inferred,
                                    fmt::format("Warps rebuilt from the source page, each with "
                                                "the mean number of loop trips, reach {:.1f}%.",
                                                achievedPct)});
@@ -190,20 +192,20 @@ class ProfileExplainer {
     }
   }
 
-  /// The source page changes the points only where it overturns the totals' likeliest reading, so that a
-  /// report and its exported text otherwise agree.
+  /// Uses the source page to choose among causes that the totals leave open. The points change only if the
+  /// choice is not the totals' likeliest, so that a report and its exported text otherwise agree.
   void settleBySource(Inference& inference) {
-    if (inference.rivals.empty() || (decider_ != Decider::Thread && decider_ != Decider::Block)) return;
-    Inference informed = inferFromCounters(facts_, decider_);
-    const double inDoubt =
-        informed.points[validation::CauseId::WarpImbalance] + informed.points[validation::CauseId::Tail];
-    const bool rebuiltAgree = rebuilt_ && decider_ == Decider::Thread &&
-                              (*rebuilt_)[validation::CauseId::WarpImbalance] <= inDoubt / 2;
-    if (rebuiltAgree && informed.points.largest() == validation::CauseId::WarpImbalance)
-      informed.rivals.clear();
+    if (inference.rivals.empty() ||
+        (workDependsOn_ != WorkDependsOn::Thread && workDependsOn_ != WorkDependsOn::Block))
+      return;
+    Inference informed = inferFromCounters(facts_, workDependsOn_);
+    const double inDoubt = informed.points[CauseId::WarpImbalance] + informed.points[CauseId::Tail];
+    const bool rebuiltAgree = rebuilt_ && workDependsOn_ == WorkDependsOn::Thread &&
+                              (*rebuilt_)[CauseId::WarpImbalance] <= inDoubt / 2;
+    if (rebuiltAgree && informed.points.largest() == CauseId::WarpImbalance) informed.rivals.clear();
     if (informed.points.largest() == inference.points.largest()) informed.points = inference.points;
     inference = std::move(informed);
-    explanation_.notes.emplace_back(decider_ == Decider::Thread
+    explanation_.notes.emplace_back(workDependsOn_ == WorkDependsOn::Thread
                                         ? "the source page shows that only the thread index steers a "
                                           "kernel's work, so its blocks are equal"
                                         : "the source page shows that only the block index steers a kernel's "
@@ -215,32 +217,32 @@ class ProfileExplainer {
     if (facts_.achievedPct > 0) {
       Inference inference = inferFromCounters(facts_);
       settleBySource(inference);
-      adopt(inference, validation::Basis::Measured);
+      adopt(inference, Basis::Measured);
       if (!inference.rivals.empty()) explanation_.undecided = undecidedBetween(inference.rivals);
     } else if (!facts_.achievedPct && rebuilt_) {
       facts_.points = *rebuilt_;
       facts_.achievedPct = *facts_.theoreticalPct + rebuilt_->sum();
-      explanation_.achievedBasis = validation::Basis::Inferred;
-      explanation_.causes = validation::rankedCauses(*rebuilt_, validation::Basis::Inferred, false);
+      explanation_.achievedBasis = Basis::Inferred;
+      explanation_.causes = validation::rankedCauses(*rebuilt_, Basis::Inferred, false);
     } else if (!facts_.achievedPct && facts_.elapsedCycles) {
-      adopt(byDuration_.of(facts_), validation::Basis::Inferred);
+      adopt(byDuration_.of(facts_), Basis::Inferred);
       if (facts_.library != nullptr && facts_.library->communicates) return;
-      explanation_.undecided = {{validation::CauseId::WarpImbalance, validation::CauseId::Tail},
+      explanation_.undecided = {{CauseId::WarpImbalance, CauseId::Tail},
                                 "The file has no counters, so all warps were taken to live equally long; "
                                 "uneven work would lower the figure.",
                                 std::string(counterCommand(launch_.profiler))};
     }
   }
 
-  void adopt(const Inference& inference, validation::Basis achievedBasis) {
+  void adopt(const Inference& inference, Basis achievedBasis) {
     facts_.points = inference.points;
-    facts_.points[validation::CauseId::ProfilerFormula] = formulaPoints_;
+    facts_.points[CauseId::ProfilerFormula] = formulaPoints_;
     *facts_.theoreticalPct -= formulaPoints_;
     facts_.achievedPct = inference.achievedPct;
     if (facts_.elapsedCycles || facts_.activeCycles) facts_.warpCycles = inference.lifetimes.meanCycles;
     explanation_.achievedBasis = achievedBasis;
-    explanation_.causes = validation::rankedCauses(facts_.points, validation::Basis::Inferred,
-                                                   achievedBasis == validation::Basis::Measured);
+    explanation_.causes =
+        validation::rankedCauses(facts_.points, Basis::Inferred, achievedBasis == Basis::Measured);
     explanation_.watch = [model = inference.model,
                           lifetimes = inference.lifetimes](const std::vector<sim::Observer*>& observers) {
       runLifetimes(model, lifetimes, observers);
@@ -251,9 +253,9 @@ class ProfileExplainer {
   DurationInferences& byDuration_;
   Explanation& explanation_;
   Facts facts_;
-  std::optional<validation::CausePoints> rebuilt_;
+  std::optional<CausePoints> rebuilt_;
   double formulaPoints_ = 0;
-  Decider decider_ = Decider::Both;
+  WorkDependsOn workDependsOn_ = WorkDependsOn::Both;
 };
 
 void dropWhatPicturesNeed(Explanation& explanation) {
@@ -268,7 +270,8 @@ DeviceKey deviceKeyOf(const validation::MeasuredLaunch& launch) {
   return {launch.gpu, launch.architecture, validation::smsOf(launch).value_or(0)};
 }
 
-/// From all launches, selected or not, so that a launch gets the same answer either way.
+/// Identifies each device from all of its launches, selected or not, so that selecting a launch does not
+/// change its answer.
 std::map<DeviceKey, ProfileGpu> devicesOf(const validation::Profile& profile, const ProfileOptions& options) {
   constexpr size_t kMostDevices = 256;
   std::map<DeviceKey, std::vector<const validation::MeasuredLaunch*>> launches;

@@ -17,8 +17,9 @@
 namespace warpsim::explain {
 namespace {
 
-/// Of the active cycles, the share with blocks above the ceiling from which early release is worth a replay.
-constexpr double kCrowdedShare = 0.01;
+/// Early release is worth a replay of its own once SMs hold more than their theoretical blocks in this share
+/// of the active cycles.
+constexpr double kNotableExcessShare = 0.01;
 constexpr double kLargeTimeError = 0.2;
 
 class TraceExplainer {
@@ -37,18 +38,18 @@ class TraceExplainer {
 
   void explain(const sim::SlotSums& sums, Explanation& explanation) {
     gatherFacts(sums);
-    const bool measured = leadToCounters();
+    const bool measured = addCausesOfMeasuring();
     explanation.shape = trace_.shape;
     explanation.simulated = simulated_;
-    explanation.achievedBasis = measured ? validation::Basis::Measured : validation::Basis::Simulated;
-    explanation.causes = validation::rankedCauses(facts_.points, validation::Basis::Simulated, measured);
+    explanation.achievedBasis = measured ? Basis::Measured : Basis::Simulated;
+    explanation.causes = validation::rankedCauses(facts_.points, Basis::Simulated, measured);
     judge(facts_, explanation);
     setStalls(explanation, result_.stalls);
     explanation.program = trace_.program;
     explanation.instructions = result_.instructions;
     findHotSpots(explanation);
-    explanation.crowded =
-        static_cast<double>(sums.crowdedCycles) >= kCrowdedShare * static_cast<double>(sums.activeCycles);
+    explanation.exceedsCeiling = static_cast<double>(sums.crowdedCycles) >=
+                                 kNotableExcessShare * static_cast<double>(sums.activeCycles);
     checkTime(explanation.findings);
   }
 
@@ -75,18 +76,19 @@ class TraceExplainer {
     facts_.binding = validation::bindingOf(gpu_, trace_.shape, result_);
   }
 
-  /// Starts the sum at the theoretical figure that a profiler prints, and ends it at the measured one.
-  bool leadToCounters() {
+  /// Adds the causes that make the sum start at the theoretical occupancy that a profiler prints, and end at
+  /// the measured one.
+  bool addCausesOfMeasuring() {
     const double hardwarePct = *facts_.theoreticalPct;
     const double printedPct = facts_.metric(metric::kTheoreticalPct)
                                   .value_or(arch::printedTheoreticalPct(gpu_, trace_.shape, gpu_.counter));
     if (std::abs(printedPct - hardwarePct) > kPrintedRounding) {
       facts_.theoreticalPct = printedPct;
-      facts_.points[validation::CauseId::ProfilerFormula] = hardwarePct - printedPct;
+      facts_.points[CauseId::ProfilerFormula] = hardwarePct - printedPct;
     }
     if (facts_.measured == nullptr) return false;
     takeCounters(facts_);
-    facts_.points[validation::CauseId::Unexplained] = *facts_.achievedPct - *simulated_.achievedOccupancyPct;
+    facts_.points[CauseId::Unexplained] = *facts_.achievedPct - *simulated_.achievedOccupancyPct;
     return facts_.metric(metric::kAchievedPct) || facts_.metric(metric::kWarpCycles);
   }
 

@@ -1,4 +1,6 @@
-// Why a launch's occupancy reads what it does: plain data, for the views.
+// Why a launch's occupancy reads what it does: plain data, which report/ turns into text, JSON and pictures.
+// Throughout explain/, the "ceiling" is the theoretical occupancy, and a "point" is a percentage point of
+// occupancy.
 #pragma once
 
 #include <array>
@@ -21,6 +23,11 @@
 
 namespace warpsim::explain {
 
+using validation::Basis;
+using validation::Cause;
+using validation::CauseId;
+using validation::CausePoints;
+
 /// Whether more resident warps could make the launch faster.
 enum class Matters : uint8_t { Yes, No, Unknown };
 inline constexpr std::array<std::string_view, 3> kMattersNames = {"yes", "no", "unknown"};
@@ -32,16 +39,16 @@ struct Verdict {
   std::string boundBy;  ///< What sets the time, as "dram"; empty where the input does not show it.
 };
 
-/// A share or a counterfactual: it stands beside the causes and is no part of their sum.
-struct Aside {
-  std::string id;  ///< The unit is its last word.
+/// A figure that is shown beside the causes and is no part of their sum, such as the share of draining warps.
+struct SideFigure {
+  std::string id;  ///< Ends in the unit, as "draining_share_pct" does.
   double value = 0;
-  validation::Basis basis = validation::Basis::Simulated;
+  Basis basis = Basis::Simulated;
   std::string text;
 };
 
-inline constexpr std::string_view kDrainingAside = "draining_share_pct";
-inline constexpr std::string_view kRebuiltAside = "rebuilt_achieved_pct";
+inline constexpr std::string_view kDrainingShareId = "draining_share_pct";
+inline constexpr std::string_view kRebuiltAchievedId = "rebuilt_achieved_pct";
 
 enum class Severity : uint8_t { Impossible, Caution, Note };
 inline constexpr std::array<std::string_view, 3> kSeverityNames = {"impossible", "caution", "note"};
@@ -61,8 +68,8 @@ struct Advice {
   double theoreticalPct = 0;
   std::optional<double> achievedPct;    ///< Only from a replay.
   std::optional<double> timeChangePct;  ///< Only from a replay. Negative is faster.
-  bool checked = false;     ///< By replaying the trace; otherwise it is a direction, with no figure.
-  bool replayable = false;  ///< The launch's trace can be replayed in `shape`.
+  bool checked = false;                 ///< A replay tested it. If not, it has no figures.
+  bool replayable = false;              ///< The launch's trace can be replayed in `shape`.
   std::string caveat;
 };
 
@@ -73,20 +80,20 @@ struct HotSpot {
   std::string text;  ///< SASS.
   std::string file;
   uint32_t line = 0;    ///< 0 when unknown.
-  double sharePct = 0;  ///< Of all warp-cycles; for an exit, of all warps.
+  double sharePct = 0;  ///< Share of all warp-cycles; for an exit, share of all warps.
   std::string stall;    ///< The main reason; empty for an exit.
 };
 
 struct StallShare {
-  std::string reason;  ///< Of sim::kStallNames, or Nsight Compute's own.
+  std::string reason;  ///< One of sim::kStallNames, or Nsight Compute's own name.
   double sharePct = 0;
 };
 
 /// Causes between which the input cannot decide.
 struct Undecided {
-  std::vector<validation::CauseId> causes;
+  std::vector<CauseId> causes;
   std::string text;
-  std::string command;  ///< The one that would settle it.
+  std::string command;  ///< The command whose output would decide.
 };
 
 /// Blocks per SM that one resource allows.
@@ -121,20 +128,20 @@ struct LackingFigures {
   std::vector<TypedFigure> figures;
 };
 
-/// Of an input with more launches, only so many get pictures (launch_groups.hpp), which bounds the memory.
+/// At most so many launches of an input get pictures (see launch_groups.hpp), which bounds the memory.
 inline constexpr size_t kMostDetailed = 12;
 
 struct Explanation {
   std::string name;
   std::string source;
-  std::string_view library;  ///< The one that the name shows the kernel to be from; empty for none.
-  uint64_t launch = 0;       ///< Its number in the input.
-  uint64_t weight = 1;       ///< The launches that it stands for.
+  std::string_view library;              ///< The library that the kernel's name points to; empty for none.
+  uint64_t launch = 0;                   ///< Its number in the input.
+  uint64_t weight = 1;                   ///< The launches that it stands for.
   std::shared_ptr<const arch::Gpu> gpu;  ///< With the input's SM count and clocks; null if it is unknown.
   bool smsAreGuessed = false;
   std::optional<Shape> shape;
   std::optional<double> durationNs;
-  std::optional<uint64_t> hash;                  ///< Of its trace.
+  std::optional<uint64_t> hash;                  ///< The hash of its trace; unset for a profile's launch.
   std::optional<validation::Figures> simulated;  ///< Only from a trace: a fitted figure is no prediction.
   std::optional<validation::Figures> measured;
   bool approximate = false;  ///< Its trace or its replay is not exact; the notes say why.
@@ -143,16 +150,16 @@ struct Explanation {
   std::vector<BlockLimit> limits;
   std::optional<uint32_t> blocksPerSm;
   std::optional<double> theoreticalPct;  ///< As the profiler printed it, or else by the hardware's rules.
-  /// What the causes lead to: theoreticalPct plus their points. Measured where the input has a counter.
+  /// theoreticalPct plus the causes' points. It is the measured figure where the input has one.
   std::optional<double> achievedPct;
-  validation::Basis achievedBasis = validation::Basis::Measured;
-  std::vector<validation::Cause> causes;  ///< Largest first.
+  Basis achievedBasis = Basis::Measured;
+  std::vector<Cause> causes;  ///< Largest first.
   std::optional<Undecided> undecided;
 
-  std::vector<Aside> asides;
+  std::vector<SideFigure> asides;
   std::vector<StallShare> stalls;  ///< Largest first.
-  validation::Basis stallBasis = validation::Basis::Simulated;
-  std::optional<uint64_t> samples;  ///< Of a source page: what the shares of `waits` rest on.
+  Basis stallBasis = Basis::Simulated;
+  std::optional<uint64_t> samples;  ///< How many samples of a source page the shares in `waits` rest on.
   std::vector<HotSpot> waits;
   std::vector<HotSpot> lines;
   std::vector<HotSpot> earlyExits;
@@ -166,7 +173,7 @@ struct Explanation {
   /// For the control-flow picture, from a trace or a source page; otherwise null and empty.
   std::shared_ptr<const traces::Program> program;
   std::vector<sim::InstructionProfile> instructions;
-  /// Set in place of those two where an input has too many traces to keep them for each.
+  /// Gives `program` and `instructions` by another replay, where an input has too many traces to keep them.
   std::function<ProfiledCode()> replayForCode;
   /// Runs the model behind the causes again for these observers, who learn its GPU and shape in `begin`.
   /// An inferred model may have fewer SMs and blocks than the launch. Unset where there is no model.
@@ -177,11 +184,12 @@ struct Explanation {
   std::function<validation::Figures(const arch::Gpu&, const Shape&,
                                     const std::function<void(uint64_t)>& progress)>
       replay;
-  bool crowded = false;  ///< Early release let blocks in above the ceiling, in a notable share of the cycles.
+  /// For a notable time, early release put more blocks on an SM than the theoretical number.
+  bool exceedsCeiling = false;
 
-  /// Of all the launches that it stands for.
+  /// The time of all the launches that it stands for.
   double totalNs() const { return durationNs.value_or(0) * static_cast<double>(weight); }
-  /// The same for launches of one kernel in one shape.
+  /// A key that is equal for launches of one kernel in one shape.
   auto kind() const {
     const Shape known = shape.value_or(Shape());
     return std::tuple(std::string_view(source), std::string_view(name), known.grid.count(),

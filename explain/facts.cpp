@@ -15,7 +15,8 @@ namespace {
 
 using Value = std::optional<double>;
 
-/// As the details page prints it, so that every form of one report gives the same answer.
+/// Rounds to two decimals as Nsight Compute's details page does, so that every form of one report gives the
+/// same answer.
 Value printed(Value value) { return value ? Value(std::round(*value * 100) / 100) : value; }
 
 Value positive(Value value) { return value > 0 ? value : std::nullopt; }
@@ -50,8 +51,9 @@ Value countedAchievedPct(const Facts& facts) {
   return warps && facts.gpu ? Value(100 * *warps / facts.gpu->sm.maxWarps) : std::nullopt;
 }
 
-/// Nsight Compute's compute and memory throughput are each that of their busiest part. The load/store unit is
-/// a part of both, and L1's and the schedulers' figures are shares of the active cycles.
+/// The unit that sets Nsight Compute's compute or memory throughput, each of which is that of its busiest
+/// unit. The load/store unit counts in both, and L1's and the schedulers' figures are shares of the active
+/// cycles.
 std::string_view partThatSets(const Facts& facts, metric::Key whole) {
   constexpr double kRounding = 1.5;
   if (printed(facts.metric(metric::kComputePct)) == printed(facts.metric(metric::kMemoryPct)))
@@ -65,7 +67,7 @@ std::string_view partThatSets(const Facts& facts, metric::Key whole) {
 }
 
 void takeUnitLoads(Facts& facts) {
-  // A whole comes after its parts, so that the part is named where the two are equal.
+  // A total comes after the units that it covers, so that the unit is named where the two are equal.
   constexpr std::array<std::tuple<metric::Key, std::string_view, std::string_view>, 6> kUnits = {{
       {metric::kDramPct, "DRAM bandwidth", "dram"},
       {metric::kL2Pct, "L2 throughput", "l2"},
@@ -157,14 +159,14 @@ bool leavesSmsIdle(const Facts& facts) {
 bool hasPartialWave(const Facts& facts) {
   const double waves = facts.waves();
   const double emptySlots = *facts.theoreticalPct * (1 - waves / std::ceil(waves));
-  return waves > 1 && emptySlots > 0 && emptySlots >= -facts.points[validation::CauseId::Tail] / 2;
+  return waves > 1 && emptySlots > 0 && emptySlots >= -facts.points[CauseId::Tail] / 2;
 }
 
 bool isBoundByLaunchRate(const Facts& facts) {
   const double launching = facts.blocks() / facts.gpu->timing.dispatch.blocksPerCycle;
   if (facts.waves() <= 1) return false;
   return facts.spanCycles() ? launching >= *facts.spanCycles() / 2
-                            : facts.points.largest() == validation::CauseId::LaunchRate;
+                            : facts.points.largest() == CauseId::LaunchRate;
 }
 
 void setCeiling(Facts& facts, const Shape& shape, std::optional<uint32_t> blocksPerSm) {

@@ -25,24 +25,24 @@ namespace metric = validation::metric;
 inline constexpr double kSaturatedPct = 80;
 inline constexpr double kLatencyBoundPct = 60;
 inline constexpr double kNearlyFullPct = 85;  ///< Of occupancy.
-/// What printing a percentage to two decimals can change.
+/// The most that printing a percentage to two decimals can change it.
 inline constexpr double kPrintedRounding = 0.011;
 /// Counters of different passes disagree by up to this share, so a reading that near its bound is noise.
 inline constexpr double kPassSkew = 0.02;
 
-/// In the order of arch::Limit.
+/// The profiler's metrics of the block limits, in the order of arch::Limit.
 inline constexpr std::array<metric::Key, arch::kLimitNames.size()> kPrintedLimits = {
     metric::kLimitBlocks, metric::kLimitWarps, metric::kLimitRegisters, metric::kLimitShared,
     metric::kLimitBarriers};
 
 struct UnitLoad {
-  std::string_view unit;  ///< Reads on from "80% of": "DRAM bandwidth".
+  std::string_view unit;  ///< Words that follow "80% of", as "DRAM bandwidth".
   double pct = 0;
-  std::string_view id;  ///< As Binding has it; empty where the counters do not tell which of several it is.
+  std::string_view id;  ///< A Binding's id; empty where the counters do not tell which unit it is.
 };
 
-/// The indices that decide how much work a warp does.
-enum class Decider : uint8_t { Nothing = 0, Thread = 1, Block = 2, Both = 3 };
+/// Which of threadIdx and blockIdx decide how much work a warp does.
+enum class WorkDependsOn : uint8_t { Nothing = 0, Thread = 1, Block = 2, Both = 3 };
 
 struct Facts {
   std::string_view name;
@@ -51,10 +51,11 @@ struct Facts {
   bool smsAreGuessed = false;  ///< The input neither gives the SM count nor lets it be worked out.
   bool typed = false;          ///< A user typed the figures, which may come from any tool.
 
-  /// With a GPU, a grid and a block, and a launch that fits. Otherwise the next four mean nothing.
+  /// The theoretical occupancy is known: there is a GPU, a grid and a block, and the launch fits. Without it,
+  /// the next four members mean nothing.
   bool hasCeiling = false;
   Shape shape;
-  arch::Occupancy occupancy;  ///< By our rules.
+  arch::Occupancy occupancy;  ///< As warpsim's calculator gives it.
   uint32_t blocksPerSm = 0;   ///< The profiler's, where it printed limits.
   uint64_t blocksPerWave = 0;
   bool hasResources = false;  ///< The shape's registers and shared memory are known.
@@ -62,21 +63,21 @@ struct Facts {
   std::optional<double> theoreticalPct;
   std::optional<double> achievedPct;
   bool achievedIsGuessed = false;  ///< Neither counted nor replayed: warps were taken to live equally long.
-  std::optional<double> activeCycles;  ///< Of an SM, as a mean over all.
+  std::optional<double> activeCycles;  ///< The mean over all SMs.
   std::optional<double> elapsedCycles;
   std::optional<double> durationNs;
   std::optional<double> smEfficiencyPct;
   std::optional<double> blocksResident;        ///< On an active SM, as a mean.
-  std::optional<validation::Binding> binding;  ///< Of the replay, where there is a trace.
-  std::optional<UnitLoad> busiest;             ///< By the counters.
-  bool knowsAllUnits = false;                  ///< `busiest` is of memory and arithmetic both.
+  std::optional<validation::Binding> binding;  ///< What sets the replay's time, where there is a trace.
+  std::optional<UnitLoad> busiest;             ///< The busiest unit, according to the counters.
+  bool knowsAllUnits = false;                  ///< The counters cover both memory and arithmetic.
   bool multipliesMatrices = false;
   bool usesTensorCores = false;
   bool usesLocalMemory = false;  ///< As a kernel that spills does.
   bool fromTriton = false;
   const Library* library = nullptr;  ///< Null for the user's own kernel.
 
-  validation::CausePoints points;
+  CausePoints points;
   std::optional<double> warpCycles;  ///< A warp's mean lifetime.
 
   std::optional<double> metric(std::string_view key) const {
@@ -90,11 +91,11 @@ struct Facts {
   double busySms() const { return std::min<double>(gpu->chip.sms, blocks()); }
   /// The occupancy of an SM that holds this many whole blocks.
   double pctOfBlocks(double count) const { return 100 * count * shape.warpsPerBlock() / gpu->sm.maxWarps; }
-  /// The most that an evenly dealt grid can reach.
+  /// The highest occupancy that this grid can reach if its blocks are spread evenly over the SMs.
   double gridCeilingPct() const;
-  /// Cycles that are outside any block's life.
+  /// The launch's fixed cost: the cycles before its first block and after its last.
   double overheadCycles() const;
-  /// From the first block's start to the last one's end.
+  /// The cycles from the first block's start to the last one's end.
   std::optional<double> spanCycles() const;
   bool isCountedBy(validation::Profiler profiler) const { return measured && measured->profiler == profiler; }
   bool isSaturated() const { return busiest && busiest->pct >= kSaturatedPct; }
@@ -107,7 +108,7 @@ struct Facts {
 bool isBuiltForFewBlocks(const Facts& facts);
 /// The fixed cost of a launch is more than half of its time.
 bool isMostlyOverhead(const Facts& facts);
-/// A unit of the SM binds the replay, so SMs without blocks would relieve it.
+/// A unit within the SM sets the replay's time, so putting idle SMs to work would help.
 bool isBoundWithinSms(const Facts& facts);
 /// The launch is only a few times as long as its fixed cost.
 bool isBrief(const Facts& facts);
@@ -115,16 +116,16 @@ bool isBrief(const Facts& facts);
 bool leavesSmsIdle(const Facts& facts);
 /// The last wave's empty slots are at least half of the tail.
 bool hasPartialWave(const Facts& facts);
-/// Launching takes at least half of the time, and is more than the first ramp-up.
+/// Dispatching the blocks takes at least half of the time, and goes on after the SMs were first filled.
 bool isBoundByLaunchRate(const Facts& facts);
 
 /// Sets the shape and what follows from it. `blocksPerSm` is the profiler's figure.
 void setCeiling(Facts& facts, const Shape& shape, std::optional<uint32_t> blocksPerSm = {});
 
-/// Takes whatever counters `facts.measured` has, in place of the figures there.
+/// Replaces the facts' figures with the measured ones, wherever `facts.measured` has them.
 void takeCounters(Facts& facts);
 
-/// What the kernel's name, and its program if there is one, say of its kind.
+/// Sets what the kernel's name and its program, if known, say of it, such as its library.
 void recogniseKernel(Facts& facts, const traces::Program* program);
 
 }  // namespace warpsim::explain

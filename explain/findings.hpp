@@ -1,4 +1,4 @@
-// The known anomalies, each told by its signature in the facts.
+// Recognises known anomalies, each by its pattern in the facts.
 #pragma once
 
 #include <fmt/format.h>
@@ -20,7 +20,7 @@ void add(std::vector<Finding>& findings, const char* id, Severity severity,
 void findCeilingAnomalies(const Facts& facts, std::vector<Finding>& findings);
 /// Readings that cannot be, or that mean something else than they seem to.
 void findReadingAnomalies(const Facts& facts, std::vector<Finding>& findings);
-/// The known patterns behind the causes.
+/// Known ways of writing or launching a kernel that produce the causes found.
 void findCausePatterns(const Facts& facts, std::vector<Finding>& findings);
 
 }  // namespace warpsim::explain

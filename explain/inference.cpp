@@ -1,6 +1,7 @@
-// The totals fix a warp's mean lifetime. With all lifetimes equal, the dispatcher then gives the small grid,
-// the partial wave, the launch rate and the turnover. What is left needs uneven lifetimes, and each way to
-// spread them is fitted alone; the cycles in which SMs stood idle say how much each way can account for.
+// A profile's totals fix the mean lifetime of a warp. Dispatching warps that all live that long gives the
+// losses to a small grid, a partial wave, the launch rate and block turnover. Any further loss needs uneven
+// lifetimes. Each way to make them uneven is fitted alone, and the cycles in which SMs stood idle say how
+// much each can account for.
 #include <warpsim/explain/inference.hpp>
 
 #include <algorithm>
@@ -14,16 +15,17 @@ namespace warpsim::explain {
 namespace {
 
 constexpr uint64_t kModelWarps = 4096;
-constexpr double kLifeWithoutTimes = 20000;  ///< Long enough for launching to cost little.
-constexpr double kLifeOfShortWarps = 1000;   ///< About one trip to DRAM.
-/// Of the dispatcher's rate: a launch that comes this near is bound by it.
+/// A warp's cycles where the profile has no time: so long that launching costs little.
+constexpr double kUntimedLifetime = 20000;
+constexpr double kShortLifetime = 1000;  ///< A short warp's cycles: about one trip to DRAM.
+/// A launch whose blocks start at this share of the dispatcher's rate is bound by it.
 constexpr double kAtLaunchRate = 0.93;
 constexpr double kGoodEnoughPoints = 0.05;
 constexpr double kWorthDecidingPoints = 2;
-/// A model this coarse cannot rank a cause that has this share of the largest.
+/// A cause with this share of the largest one's points is too close for so coarse a model to rank.
 constexpr double kNearTie = 0.7;
 
-struct Reading {
+struct Fit {
   ModelOutcome outcome;
   Lifetimes lifetimes;
 };
@@ -35,23 +37,22 @@ ModelOutcome between(const ModelOutcome& from, const ModelOutcome& to, double sh
   return mixed;
 }
 
-void addRival(std::vector<validation::CauseId>& rivals, validation::CauseId likeliest,
-              validation::CauseId rival) {
+void addRival(std::vector<CauseId>& rivals, CauseId likeliest, CauseId rival) {
   if (rival == likeliest || std::ranges::count(rivals, rival) != 0) return;
   if (rivals.empty()) rivals.push_back(likeliest);
   rivals.push_back(rival);
 }
 
 void addNearTies(Inference& inference) {
-  const validation::CauseId largest = inference.points.largest();
+  const CauseId largest = inference.points.largest();
   const double tie = std::max(kNearTie * std::abs(inference.points[largest]), kWorthDecidingPoints);
   for (size_t i = 0; i < inference.points.points.size(); ++i) {
     if (std::abs(inference.points.points[i]) >= tie)
-      addRival(inference.rivals, largest, static_cast<validation::CauseId>(i));
+      addRival(inference.rivals, largest, static_cast<CauseId>(i));
   }
 }
 
-/// Of the gap that equal lifetimes leave, the part that uneven blocks explain.
+/// Bounds on the share that uneven blocks have in the loss which equal lifetimes leave unexplained.
 struct TailShare {
   double least = 0;
   double likely = 0;
@@ -60,8 +61,8 @@ struct TailShare {
 
 class Fitter {
  public:
-  Fitter(const Facts& facts, Decider decider, std::optional<double> span)
-      : facts_(facts), decider_(decider), span_(span), model_(miniatureOf(facts, kModelWarps)) {
+  Fitter(const Facts& facts, WorkDependsOn workDependsOn, std::optional<double> span)
+      : facts_(facts), workDependsOn_(workDependsOn), span_(span), model_(miniatureOf(facts, kModelWarps)) {
     if (facts.activeCycles) active_ = *facts.activeCycles * facts.gpu->chip.sms / facts.busySms();
     if (span_) rateShare_ = facts.blocks() / *span_ / facts.gpu->timing.dispatch.blocksPerCycle;
     if (rateShare_ < kAtLaunchRate || facts.waves() <= 1) return;
@@ -78,24 +79,24 @@ class Fitter {
     const double counterPoints = takeOutCounterEffects();
     const double warpsOnSm = target_ / 100 * facts_.gpu->sm.maxWarps;
     const double warpsEach = facts_.blocks() * facts_.shape.warpsPerBlock() / facts_.busySms();
-    equal_.lifetimes.meanCycles =
-        isTimed() ? warpsOnSm * active_.value_or(span_.value_or(0)) / warpsEach : kLifeWithoutTimes;
-    equal_.outcome = runLifetimes(model_, equal_.lifetimes);
-    Inference inference = target_ > *facts_.theoreticalPct       ? withEarlyRelease()
-                          : target_ > equal_.outcome.achievedPct ? withShorterWaits()
-                          : isTimed() || facts_.waves() <= 2     ? withUnevenWork()
-                                                                 : withoutTimes();
+    equalLifetimes_.lifetimes.meanCycles =
+        isTimed() ? warpsOnSm * active_.value_or(span_.value_or(0)) / warpsEach : kUntimedLifetime;
+    equalLifetimes_.outcome = runLifetimes(model_, equalLifetimes_.lifetimes);
+    Inference inference = target_ > *facts_.theoreticalPct                ? withEarlyRelease()
+                          : target_ > equalLifetimes_.outcome.achievedPct ? withShorterWaits()
+                          : isTimed() || facts_.waves() <= 2              ? withUnevenWork()
+                                                                          : withoutTimes();
     if (counterPoints != 0) inference.points[counterCause_] += counterPoints;
-    if (counterCause_ == validation::CauseId::ReplaySkew && counterPoints > 100 * kPassSkew &&
-        facts_.achievedPct > 100) {
-      // Such a reading says nothing of the true losses.
+    if (counterCause_ == CauseId::ReplaySkew && counterPoints > 100 * kPassSkew && facts_.achievedPct > 100) {
+      // A counter this far above 100% says nothing of the true losses.
       inference.points = {};
-      inference.points[validation::CauseId::ReplaySkew] = *facts_.achievedPct - *facts_.theoreticalPct;
+      inference.points[CauseId::ReplaySkew] = *facts_.achievedPct - *facts_.theoreticalPct;
       inference.rivals.clear();
     }
-    if (target_ <= *facts_.theoreticalPct) addNearTies(inference);  // A surplus outweighs all losses.
+    // Above the ceiling, only the gain needs explaining.
+    if (target_ <= *facts_.theoreticalPct) addNearTies(inference);
     inference.achievedPct = *facts_.achievedPct;
-    inference.points[validation::CauseId::Unexplained] =
+    inference.points[CauseId::Unexplained] =
         inference.achievedPct - *facts_.theoreticalPct - inference.points.sum();
     return inference;
   }
@@ -104,11 +105,11 @@ class Fitter {
   Inference toDuration() {
     const double rounds = std::ceil(facts_.waves());
     const double latency = facts_.gpu->timing.dispatch.latency;
-    double& life = equal_.lifetimes.meanCycles;
+    double& life = equalLifetimes_.lifetimes.meanCycles;
     life = std::max((*span_ + latency) / rounds - latency, *span_ / rounds / 8);
-    if (rateShare_ >= kAtLaunchRate) life = std::min(life, kLifeOfShortWarps);
-    equal_.outcome = runLifetimes(model_, equal_.lifetimes);
-    Inference inference = conclude(equal_);
+    if (rateShare_ >= kAtLaunchRate) life = std::min(life, kShortLifetime);
+    equalLifetimes_.outcome = runLifetimes(model_, equalLifetimes_.lifetimes);
+    Inference inference = conclude(equalLifetimes_);
     inference.achievedPct = *facts_.theoreticalPct + inference.points.sum();
     return inference;
   }
@@ -116,25 +117,26 @@ class Fitter {
  private:
   bool isTimed() const { return active_ || span_; }
 
-  Inference conclude(const Reading& reading) const {
+  Inference conclude(const Fit& reading) const {
     return {.points = reading.outcome.points, .model = model_, .lifetimes = reading.lifetimes};
   }
 
-  /// Moves the target to what residency can be, and gives the points that the counter added to that.
+  /// A counter can read more or less than any real residency. Moves `target_` to the residency behind the
+  /// reading, and returns the points that the counter added.
   double takeOutCounterEffects() {
     const double read = target_;
     const double ceiling = facts_.gridCeilingPct();
     const bool idleSmsCount = facts_.isCountedBy(validation::Profiler::Nvprof) &&
                               facts_.gpu->counter.average == arch::SmAverage::PerSm;
     if (idleSmsCount && facts_.busySms() < facts_.gpu->chip.sms) {
-      counterCause_ = validation::CauseId::SmSampling;
+      counterCause_ = CauseId::SmSampling;
       target_ = std::min(ceiling, read * facts_.gpu->chip.sms / facts_.busySms());
     } else if (read > ceiling && facts_.gpu->counter.cycleStates != arch::kAllStates) {
-      counterCause_ = validation::CauseId::CounterGating;
+      counterCause_ = CauseId::CounterGating;
       target_ = ceiling;
     } else if (read > ceiling && (read <= ceiling * (1 + kPassSkew) || (read > 100 && !facts_.typed) ||
                                   (!canReleaseEarly() && read <= ceiling * 1.1))) {
-      counterCause_ = validation::CauseId::ReplaySkew;
+      counterCause_ = CauseId::ReplaySkew;
       target_ = ceiling;
     }
     return read - target_ > 0.005 || read < target_ ? read - target_ : 0;
@@ -148,16 +150,16 @@ class Fitter {
            *facts_.achievedPct <= 100.0 * capacity.warpSlots / facts_.gpu->sm.maxWarps;
   }
 
-  /// Tries ever larger values until the target lies between two runs, and mixes those. Where no value reaches
-  /// it, the nearest run stands.
-  Reading fit(std::initializer_list<double> values,
-              const std::function<void(Lifetimes&, double)>& set) const {
-    const auto gap = [&](const Reading& reading) { return reading.outcome.achievedPct - target_; };
-    Reading near = equal_;
+  /// Fits one property of the lifetimes: `set` gives it each of `values` in turn, until the target lies
+  /// between two runs, which are then interpolated. If no value reaches the target, the nearest run is
+  /// returned.
+  Fit fit(std::initializer_list<double> values, const std::function<void(Lifetimes&, double)>& set) const {
+    const auto gap = [&](const Fit& reading) { return reading.outcome.achievedPct - target_; };
+    Fit near = equalLifetimes_;
     double nearValue = 0;
     for (const double value : values) {
       if (std::abs(gap(near)) < kGoodEnoughPoints) break;
-      Reading far = equal_;
+      Fit far = equalLifetimes_;
       set(far.lifetimes, value);
       far.outcome = runLifetimes(model_, far.lifetimes);
       if (gap(far) * gap(near) <= 0) {
@@ -171,7 +173,7 @@ class Fitter {
   }
 
   Inference withEarlyRelease() const {
-    if (!canReleaseEarly()) return conclude(equal_);
+    if (!canReleaseEarly()) return conclude(equalLifetimes_);
     const double warps = facts_.shape.warpsPerBlock();
     const double slots = arch::calculateOccupancy(model_.gpu, model_.shape).capacity.warpSlots;
     // The fewest warps that each resident block must lose for one more block to fit.
@@ -188,7 +190,8 @@ class Fitter {
     }));
   }
 
-  /// A partial wave has the SM's units to itself, and ends sooner than the others.
+  /// For an occupancy above what equal lifetimes give: a partial wave has the SM's units to itself, and ends
+  /// sooner than the others.
   Inference withShorterWaits() const {
     const bool knownLatency = facts_.trusts("dispatch.latency") && isTimed();
     return conclude(fit({0.5, 0.99}, [&](Lifetimes& lifetimes, double share) {
@@ -199,13 +202,14 @@ class Fitter {
 
   TailShare tailShare() const {
     if (facts_.blocksPerSm == 1 || facts_.blocks() <= facts_.gpu->chip.sms) return {0, 0, 0};
-    if (decider_ == Decider::Block) return {1, 1, 1};
+    if (workDependsOn_ == WorkDependsOn::Block) return {1, 1, 1};
     if (!active_ || !span_) {
-      return decider_ == Decider::Thread ? TailShare{0, 0, 0}
-                                         : TailShare{0, 0.6 / std::ceil(facts_.waves()), 1};
+      return workDependsOn_ == WorkDependsOn::Thread ? TailShare{0, 0, 0}
+                                                     : TailShare{0, 0.6 / std::ceil(facts_.waves()), 1};
     }
-    const double gap = *active_ * (1 - target_ / equal_.outcome.achievedPct);
-    const double idle = *span_ - *active_ - (equal_.outcome.spanCycles - equal_.outcome.activeCycles);
+    const double gap = *active_ * (1 - target_ / equalLifetimes_.outcome.achievedPct);
+    const double idle =
+        *span_ - *active_ - (equalLifetimes_.outcome.spanCycles - equalLifetimes_.outcome.activeCycles);
     const double doubt =
         facts_.overheadCycles() * (facts_.trusts("dispatch.kernel_overhead") ? 0.3 : 0.6) + *span_ * 0.005;
     // Blocks of random lengths lose from 0.3 cycles (exponential lengths) to (B - 1) / 2 cycles (uniform
@@ -218,7 +222,7 @@ class Fitter {
     // Schedulers favour older warps, so even equal blocks may end one by one.
     const double staggered = lastWave * (blocks - 1) / (2 * blocks);
     const auto share = [&](double cycles) { return std::clamp(cycles / std::max(gap, 1.0), 0.0, 1.0); };
-    if (decider_ == Decider::Thread) return {0, 0.6 * share(staggered), share(staggered)};
+    if (workDependsOn_ == WorkDependsOn::Thread) return {0, 0.6 * share(staggered), share(staggered)};
     return {share(leastPerIdle * (idle - doubt)),
             std::max(share(std::sqrt(leastPerIdle * mostPerIdle) * idle), 0.6 * share(staggered)),
             share(std::max(mostPerIdle * (idle + doubt), lastWave))};
@@ -227,7 +231,8 @@ class Fitter {
   /// A whole block has warps on every scheduler, so schedulers that idle on an active SM show retired warps.
   bool schedulersEmptyFirst() const {
     const auto scheduler = facts_.metric(metric::kSchedulerActiveCycles);
-    const bool longWarps = equal_.lifetimes.meanCycles > 100.0 * facts_.gpu->timing.dispatch.warpLatency;
+    const bool longWarps =
+        equalLifetimes_.lifetimes.meanCycles > 100.0 * facts_.gpu->timing.dispatch.warpLatency;
     return scheduler && longWarps && facts_.shape.warpsPerBlock() >= facts_.gpu->timing.issue.schedulers &&
            *scheduler < 0.9 * *facts_.activeCycles;
   }
@@ -236,15 +241,16 @@ class Fitter {
   std::optional<double> missingBlocksShare() const {
     if (facts_.shape.warpsPerBlock() == 1) return 1;
     if (!facts_.blocksResident) return std::nullopt;
-    const double equalPct = equal_.outcome.achievedPct;
+    const double equalPct = equalLifetimes_.outcome.achievedPct;
     return std::clamp((equalPct - facts_.pctOfBlocks(*facts_.blocksResident)) / (equalPct - target_), 0.0,
                       1.0);
   }
 
   Inference withUnevenWork() const {
     const bool rateBound =
-        rateShare_ >= kAtLaunchRate && equal_.outcome.points.largest() == validation::CauseId::LaunchRate;
-    if (rateBound || equal_.outcome.achievedPct - target_ < kGoodEnoughPoints) return conclude(equal_);
+        rateShare_ >= kAtLaunchRate && equalLifetimes_.outcome.points.largest() == CauseId::LaunchRate;
+    if (rateBound || equalLifetimes_.outcome.achievedPct - target_ < kGoodEnoughPoints)
+      return conclude(equalLifetimes_);
     const std::optional<double> missingBlocks = missingBlocksShare();
     TailShare tail = tailShare();
     if (missingBlocks) {
@@ -252,7 +258,7 @@ class Fitter {
       tail = {share, share, share};
     }
     const double turnover = missingBlocks.value_or(tail.likely) - tail.likely;
-    Reading blocks = equal_, waits = equal_, warps = equal_;
+    Fit blocks = equalLifetimes_, waits = equalLifetimes_, warps = equalLifetimes_;
     if (tail.most > 0)
       blocks = fit({1, 4, 12, 40}, [](Lifetimes& all, double spread) { all.blockSpread = spread; });
     if (turnover > 0)
@@ -260,7 +266,7 @@ class Fitter {
     if (tail.least + turnover < 1)
       warps = fit({0.7, 3, 12, 100}, [](Lifetimes& all, double spread) { all.warpSpread = spread; });
     const auto mix = [&](double share) {
-      validation::CausePoints points;
+      CausePoints points;
       points.add(blocks.outcome.points, share);
       points.add(waits.outcome.points, turnover);
       points.add(warps.outcome.points, std::max(0.0, 1 - share - turnover));
@@ -275,60 +281,58 @@ class Fitter {
   /// Many waves and no time: warps may as well be short as uneven, and small blocks are mostly short.
   Inference withoutTimes() const {
     const auto shorten = [](Lifetimes& all, double times) {
-      all.meanCycles = kLifeWithoutTimes / std::max(times, 1.0);
+      all.meanCycles = kUntimedLifetime / std::max(times, 1.0);
     };
     const bool small = facts_.shape.warpsPerBlock() <= 2;
     Inference inference = small ? conclude(fit({4, 16, 64, 256}, shorten)) : withUnevenWork();
-    const validation::CauseId likeliest = inference.points.largest();
-    if (equal_.outcome.achievedPct - target_ < kWorthDecidingPoints) return inference;
-    addRival(inference.rivals, likeliest, validation::CauseId::LaunchRate);
-    if (!small) addRival(inference.rivals, likeliest, validation::CauseId::Turnover);
-    if (facts_.shape.warpsPerBlock() > 1)
-      addRival(inference.rivals, likeliest, validation::CauseId::WarpImbalance);
-    if (facts_.blocksPerSm > 1) addRival(inference.rivals, likeliest, validation::CauseId::Tail);
+    const CauseId likeliest = inference.points.largest();
+    if (equalLifetimes_.outcome.achievedPct - target_ < kWorthDecidingPoints) return inference;
+    addRival(inference.rivals, likeliest, CauseId::LaunchRate);
+    if (!small) addRival(inference.rivals, likeliest, CauseId::Turnover);
+    if (facts_.shape.warpsPerBlock() > 1) addRival(inference.rivals, likeliest, CauseId::WarpImbalance);
+    if (facts_.blocksPerSm > 1) addRival(inference.rivals, likeliest, CauseId::Tail);
     return inference;
   }
 
-  /// The largest cause of each reading that the totals allow.
-  std::vector<validation::CauseId> rivalsOf(const validation::CausePoints& likely,
-                                            std::vector<validation::CausePoints> others) const {
-    const double uneven = -likely[validation::CauseId::WarpImbalance];
-    const auto withMoved = [&](validation::CauseId to, double points) {
-      validation::CausePoints moved = likely;
-      moved[validation::CauseId::WarpImbalance] += points;
+  /// The causes that are largest under some split of the loss that the totals allow. Empty if only one is.
+  std::vector<CauseId> rivalsOf(const CausePoints& likely, std::vector<CausePoints> others) const {
+    const double uneven = -likely[CauseId::WarpImbalance];
+    const auto withMoved = [&](CauseId to, double points) {
+      CausePoints moved = likely;
+      moved[CauseId::WarpImbalance] += points;
       moved[to] -= points;
       return moved;
     };
     const double doubt = facts_.trusts("dispatch.latency") ? 0.25 : 1.5;
     if (facts_.waves() > 1) {
-      const double turnover = -likely[validation::CauseId::Turnover];
-      others.push_back(withMoved(validation::CauseId::Turnover, std::min(uneven, turnover * doubt)));
-      others.push_back(withMoved(validation::CauseId::Turnover, -turnover * doubt / (1 + doubt)));
+      const double turnover = -likely[CauseId::Turnover];
+      others.push_back(withMoved(CauseId::Turnover, std::min(uneven, turnover * doubt)));
+      others.push_back(withMoved(CauseId::Turnover, -turnover * doubt / (1 + doubt)));
       const bool maybeRateBound = rateShare_ > 0.25 && !facts_.trusts("dispatch.blocks_per_cycle");
-      if (maybeRateBound) others.push_back(withMoved(validation::CauseId::LaunchRate, uneven));
+      if (maybeRateBound) others.push_back(withMoved(CauseId::LaunchRate, uneven));
     }
-    std::vector<validation::CauseId> rivals;
-    for (const validation::CausePoints& other : others) {
+    std::vector<CauseId> rivals;
+    for (const CausePoints& other : others) {
       if (-other[other.largest()] > kWorthDecidingPoints) addRival(rivals, likely.largest(), other.largest());
     }
     return rivals;
   }
 
   const Facts& facts_;
-  Decider decider_;
+  WorkDependsOn workDependsOn_;
   std::optional<double> span_;
-  std::optional<double> active_;  ///< Of an SM that gets blocks.
+  std::optional<double> active_;  ///< Active cycles of an SM that gets blocks.
   double rateShare_ = 0;
   Miniature model_;
   double target_ = 0;
-  validation::CauseId counterCause_ = validation::CauseId::ReplaySkew;
-  Reading equal_;
+  CauseId counterCause_ = CauseId::ReplaySkew;
+  Fit equalLifetimes_;
 };
 
 }  // namespace
 
-Inference inferFromCounters(const Facts& facts, Decider decider) {
-  return Fitter(facts, decider, facts.spanCycles()).toCounters();
+Inference inferFromCounters(const Facts& facts, WorkDependsOn workDependsOn) {
+  return Fitter(facts, workDependsOn, facts.spanCycles()).toCounters();
 }
 
 const Inference& DurationInferences::of(const Facts& facts) {
@@ -342,7 +346,7 @@ const Inference& DurationInferences::of(const Facts& facts) {
   std::unique_lock lock(mutex_);
   if (const auto known = known_.find(key); known != known_.end()) return known->second;
   lock.unlock();
-  Inference inference = Fitter(facts, Decider::Both, span).toDuration();
+  Inference inference = Fitter(facts, WorkDependsOn::Both, span).toDuration();
   lock.lock();
   return known_.try_emplace(key, std::move(inference)).first->second;
 }

@@ -1,4 +1,5 @@
-// Causes without a trace: warp lifetimes are fitted to a profile's totals, and dispatched.
+// Infers the causes without a trace: it fits warp lifetimes to a profile's totals, and runs the dispatcher on
+// them.
 #pragma once
 
 #include <array>
@@ -13,20 +14,21 @@
 namespace warpsim::explain {
 
 struct Inference {
-  validation::CausePoints points;  ///< With the theoretical occupancy, they add up to `achievedPct`.
-  double achievedPct = 0;          ///< The profile's, or the model's where the profile has none.
-  /// Causes that are the largest under some reading of the totals, if there are several; the likeliest first.
-  std::vector<validation::CauseId> rivals;
+  CausePoints points;      ///< With the theoretical occupancy, they add up to `achievedPct`.
+  double achievedPct = 0;  ///< The profile's, or the model's where the profile has none.
+  /// The causes that could be the largest, if the totals allow several; the likeliest first.
+  std::vector<CauseId> rivals;
   Miniature model;
-  Lifetimes lifetimes;  ///< Of the reading that explains most.
+  Lifetimes lifetimes;  ///< The fitted lifetimes that explain most of the loss.
 };
 
-/// Needs a ceiling and an achieved occupancy above 0. With the thread index as the decider all blocks do the
-/// same work; with the block index, all warps of a block.
-Inference inferFromCounters(const Facts& facts, Decider decider = Decider::Both);
+/// Needs facts.hasCeiling and an achieved occupancy above 0. If work depends only on threadIdx, all blocks
+/// are taken to be equal; if only on blockIdx, all warps of a block.
+Inference inferFromCounters(const Facts& facts, WorkDependsOn workDependsOn = WorkDependsOn::Both);
 
-/// For launches with a ceiling and a time, and no counters. A trace has thousands of each kernel, so those of
-/// one shape share a model where their times are within a percent. For any number of threads.
+/// Infers the causes of launches that have a duration and no counters. A timeline has thousands of each
+/// kernel, so launches of one shape share a result where their times are within a percent. Safe to call from
+/// several threads.
 class DurationInferences {
  public:
   const Inference& of(const Facts& facts);

@@ -31,14 +31,13 @@ std::vector<BlockLimit> limitsOf(const Facts& facts) {
   return limits;
 }
 
-/// What the reader must know before acting on the rest.
+/// Adds the findings that qualify the whole explanation, which a reader must know before acting on it.
 void qualify(const Facts& facts, std::vector<Finding>& findings) {
   if (facts.smsAreGuessed && facts.hasCeiling) {
     add(findings, "guessed_sm_count", Severity::Caution,
         "The SM count, {}, is a guess, and the waves and the causes follow from it.", facts.gpu->chip.sms);
   }
-  if (const double error = facts.points[validation::CauseId::Unexplained];
-      std::abs(error) >= kLargeErrorPoints) {
+  if (const double error = facts.points[CauseId::Unexplained]; std::abs(error) >= kLargeErrorPoints) {
     add(findings, "model_error", Severity::Caution,
         "The {} gives {:.1f}% where {:.1f}% was measured, so trust the causes only as far as that.",
         facts.hasTrace() ? "replay" : "best fit", *facts.achievedPct - error, *facts.achievedPct);
@@ -61,7 +60,7 @@ void judge(const Facts& facts, Explanation& explanation) {
   explanation.smsAreGuessed = facts.smsAreGuessed;
   explanation.limits = limitsOf(facts);
   explanation.verdict = verdictOn(facts);
-  for (validation::Cause& cause : explanation.causes) cause.text = causeText(facts, cause.id);
+  for (Cause& cause : explanation.causes) cause.text = causeText(facts, cause.id);
   findReadingAnomalies(facts, explanation.findings);
   if (facts.hasCeiling) {
     findCeilingAnomalies(facts, explanation.findings);

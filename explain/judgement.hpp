@@ -1,4 +1,4 @@
-// The words of an explanation, from its facts.
+// Fills in an explanation from the facts, in the same way for a trace and for a profile.
 #pragma once
 
 #include <warpsim/explain/facts.hpp>

@@ -28,7 +28,7 @@ struct Signature {
 constexpr Library kCollective{"a communication library", "", true};
 constexpr Library kPrecompiled{"a precompiled library"};
 
-/// They are parted by '|'.
+/// Splits a list of name fragments at each '|'.
 Marks marksOf(std::string_view list) {
   Marks marks;
   for (size_t end = 0; end != std::string_view::npos; list.remove_prefix(end + 1)) {

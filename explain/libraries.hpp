@@ -7,7 +7,7 @@
 namespace warpsim::explain {
 
 struct Library {
-  std::string_view name;      ///< Reads on from "a kernel of": "cuBLAS".
+  std::string_view name;      ///< Words that follow "a kernel of", as "cuBLAS".
   std::string_view tuning;    ///< How a caller gets another kernel for the same work; empty if it cannot.
   bool communicates = false;  ///< Its kernels are collectives, which wait for other GPUs.
 };

@@ -15,7 +15,8 @@ constexpr double kUnevenBlocks = 0.75;  ///< Lengths then run from a quarter of 
 constexpr double kLargestJitter = 0.35;
 constexpr double kLongestLife = 1e12;
 
-/// From 0 to 1, and evenly spread over the blocks of one SM as well as over those of one round of SMs.
+/// A number from 0 to 1 that ranks a block by length. It is evenly spread both over the blocks of one SM and
+/// over those that start together.
 double quantileOf(uint64_t block, uint32_t sms) {
   const uint64_t round = block / sms;
   return std::fmod(0.5 + static_cast<double>(round) * std::numbers::phi +

@@ -1,4 +1,5 @@
-// The real dispatcher over warps that only live for a time, read by the slot ledger.
+// Runs the simulator's dispatcher on warps that execute nothing and only live for a given time, to see what
+// occupancy such lifetimes give.
 #pragma once
 
 #include <cstdint>
@@ -12,11 +13,11 @@ namespace warpsim::explain {
 struct Lifetimes {
   double meanCycles = 0;
   double warpSpread = 0;      ///< A block's first warp lives e to this power times as long as its last.
-  double blockSpread = 0;     ///< The same between the blocks of the last wave.
+  double blockSpread = 0;     ///< The same, between the longest and the shortest block of the last wave.
   double lateShortening = 0;  ///< The share of their time that the blocks of a partial last wave save.
-  double latencyScale = 1;    ///< Of dispatch.latency.
-  uint32_t earlyWarps =
-      0;  ///< Of each block, these exit almost at once; and then all blocks differ in length.
+  double latencyScale = 1;    ///< A factor on dispatch.latency.
+  /// So many warps of each block exit almost at once. With any, the blocks also differ in length.
+  uint32_t earlyWarps = 0;
   bool refillsAtOnce = false;
 };
 

@@ -8,10 +8,12 @@
 namespace warpsim::explain {
 namespace {
 
-/// The first, two or three of the steady state, and the last full one.
+/// The waves that a scaled-down launch keeps: the first, two or three of the steady state, and the last full
+/// one.
 constexpr double kWavesKept = 4;
 constexpr double kLeastTolerance = 0.005;
-/// Of the blocks left out. In a long launch the last wave hardly counts, and a few SMs are enough.
+/// The error in blocks per SM that is tolerated, as a share of the blocks left out. In a long launch the last
+/// wave hardly counts, and a few SMs are enough.
 constexpr double kToleratedShare = 0.0002;
 
 /// Among the SM counts that the budget allows, the one whose blocks per SM come nearest to the launch's. More

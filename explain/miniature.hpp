@@ -11,10 +11,10 @@ struct Miniature {
   arch::Gpu gpu;  ///< With the launch rate and the shared bandwidths cut down as the SM count is.
   Shape shape;
   uint64_t blocksPerWave = 0;
-  double wavesLeftOut = 0;  ///< Whole ones, from the middle of the launch.
+  double wavesLeftOut = 0;  ///< Whole waves, taken from the middle of the launch.
 };
 
-/// `warps` is about how many it may have in all.
+/// Scales the launch down to about `warps` warps in all.
 Miniature miniatureOf(const Facts& facts, uint64_t warps);
 
 }  // namespace warpsim::explain

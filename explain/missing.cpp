@@ -9,7 +9,7 @@
 namespace warpsim::explain {
 namespace {
 
-/// Empty if the file has all that the ceiling needs.
+/// What the file lacks for the theoretical occupancy, and how to get it; empty if nothing.
 std::string lackOfShape(const Facts& facts, bool hasShape) {
   if (!hasShape) {
     return facts.isCountedBy(validation::Profiler::Nvprof)

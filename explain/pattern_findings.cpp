@@ -15,19 +15,17 @@ void addPattern(std::vector<Finding>& findings, const char* id, std::string clau
   findings.push_back({.id = id, .text = clause + ".", .restatesCause = true});
 }
 
-bool shows(const Facts& facts, validation::CauseId cause) {
-  return -facts.points[cause] >= kNoticeablePoints;
-}
+bool shows(const Facts& facts, CauseId cause) { return -facts.points[cause] >= kNoticeablePoints; }
 
 void nameCauses(const Facts& facts, std::vector<Finding>& findings) {
-  const auto name = [&](validation::CauseId cause, const char* id) {
+  const auto name = [&](CauseId cause, const char* id) {
     if (shows(facts, cause)) addPattern(findings, id, causeText(facts, cause));
   };
-  name(validation::CauseId::SmallGrid, "under_one_wave");
-  name(validation::CauseId::Tail, hasPartialWave(facts) ? "partial_wave" : "uneven_blocks");
-  name(validation::CauseId::WarpImbalance, "uneven_warps");
-  name(validation::CauseId::Turnover, "short_blocks");
-  if (isBoundByLaunchRate(facts)) name(validation::CauseId::LaunchRate, "launch_rate");
+  name(CauseId::SmallGrid, "under_one_wave");
+  name(CauseId::Tail, hasPartialWave(facts) ? "partial_wave" : "uneven_blocks");
+  name(CauseId::WarpImbalance, "uneven_warps");
+  name(CauseId::Turnover, "short_blocks");
+  if (isBoundByLaunchRate(facts)) name(CauseId::LaunchRate, "launch_rate");
 }
 
 void checkBrevity(const Facts& facts, std::vector<Finding>& findings) {
@@ -46,8 +44,8 @@ void findCausePatterns(const Facts& facts, std::vector<Finding>& findings) {
   nameCauses(facts, findings);
   checkBrevity(facts, findings);
   const arch::Dispatch& dispatch = facts.gpu->timing.dispatch;
-  if (shows(facts, validation::CauseId::WarpImbalance) && facts.waves() > 1 &&
-      dispatch.release == arch::Release::Warp && dispatch.refill != arch::Refill::Eager) {
+  if (shows(facts, CauseId::WarpImbalance) && facts.waves() > 1 && dispatch.release == arch::Release::Warp &&
+      dispatch.refill != arch::Refill::Eager) {
     addPattern(
         findings, "refill_waits",
         "this GPU frees an exited warp's slot at once, but starts new blocks only when a block ends nearby");

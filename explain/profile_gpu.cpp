@@ -43,7 +43,7 @@ struct SmRange {
 
   bool has(uint32_t sms) const { return least <= sms && sms <= most; }
   bool isNarrow() const { return most <= least * 1.1; }
-  /// Whether it has only one even count, as all GPUs have since Volta.
+  /// Whether the range holds exactly one even number. Every GPU since Volta has an even SM count.
   bool hasOneEvenCount() const { return std::floor(most / 2) == std::ceil(least / 2); }
   /// A bound that contradicts the earlier ones is dropped.
   void narrow(double from, double to) {
@@ -87,7 +87,7 @@ bool reproduces(const arch::Gpu& gpu, const validation::MeasuredLaunch& launch) 
 
 bool isPlausibleClock(double mhz) { return mhz >= 1 && mhz <= 1e5; }
 
-/// Without a clock that no GPU has.
+/// The launches' clocks and SM count, less any clock that no GPU could have.
 validation::Conditions plausibleConditions(Launches launches) {
   validation::Conditions conditions = validation::conditionsOf(launches);
   for (std::optional<double>* mhz : {&conditions.smMhz, &conditions.l2Mhz, &conditions.dramMhz}) {

@@ -22,15 +22,17 @@ struct ProfileGpu {
   bool smsAreGuessed = false;
 };
 
-/// For launches on one device. `given` is --gpu, and the settings are applied last.
+/// For the launches of one device. `given` is the GPU that the user named, if any; the settings are applied
+/// last.
 ProfileGpu identifyGpu(std::span<const validation::MeasuredLaunch* const> launches,
                        const std::optional<std::string>& given,
                        const std::vector<validation::Setting>& settings);
 
-/// With the sizes that the file rounded put back on the GPU's own steps. Nothing without a grid and a block.
+/// The launch's shape, with the sizes that the file rounded put back on the GPU's own steps. Nothing without
+/// a grid and a block.
 std::optional<Shape> shapeOf(const validation::MeasuredLaunch& launch, const arch::Gpu* gpu);
 
-/// From the printed limits, or from the printed theoretical occupancy.
+/// The blocks per SM that the profiler printed, or that its theoretical occupancy implies.
 std::optional<uint32_t> printedBlocksPerSm(const validation::MeasuredLaunch& launch, const arch::Gpu* gpu);
 
 }  // namespace warpsim::explain

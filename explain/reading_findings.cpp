@@ -14,14 +14,14 @@ namespace {
 void checkAboveCeiling(const Facts& facts, std::vector<Finding>& findings) {
   const double achieved = *facts.achievedPct;
   const double ceiling = facts.hasCeiling ? facts.gridCeilingPct() : facts.theoreticalPct.value_or(100);
-  if (facts.points[validation::CauseId::ProfilerFormula] > kPrintedRounding) {
+  if (facts.points[CauseId::ProfilerFormula] > kPrintedRounding) {
     add(findings, "profiler_formula", Severity::Caution,
         "The profiler's theoretical {:.1f}% is too low: it rounds a block's warps up to an even number. The "
         "hardware allows {:.1f}%.",
         *facts.theoreticalPct, facts.occupancy.theoreticalPct);
     if (achieved <= facts.occupancy.theoreticalPct) return;
   }
-  const bool releasesEarly = facts.points[validation::CauseId::EarlyRelease] > 0 && achieved <= 100;
+  const bool releasesEarly = facts.points[CauseId::EarlyRelease] > 0 && achieved <= 100;
   if (achieved <= ceiling * (releasesEarly ? 1 : 1 + kPassSkew) + kPrintedRounding) return;
   if (facts.gpu && facts.gpu->counter.cycleStates != arch::kAllStates) {
     add(findings, "counter_gating", Severity::Impossible,
@@ -33,7 +33,7 @@ void checkAboveCeiling(const Facts& facts, std::vector<Finding>& findings) {
         "No SM holds {:.0f}% of its warps. Either a tool added up the ratios of several ranks, streams or "
         "launches, or the profiler's passes disagree.",
         achieved);
-  } else if (achieved > 100 || (facts.points[validation::CauseId::ReplaySkew] > 0 && !facts.smsAreGuessed)) {
+  } else if (achieved > 100 || (facts.points[CauseId::ReplaySkew] > 0 && !facts.smsAreGuessed)) {
     add(findings, "replay_skew", Severity::Impossible,
         "{:.2f}% is more than this launch can hold, {:.2f}%. Warps and cycles are counted in different "
         "passes, "
@@ -151,7 +151,7 @@ void checkUnits(const Facts& facts, std::vector<Finding>& findings) {
 
 void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
   if (!facts.hasCeiling || !facts.knownAchievedPct() || facts.smsAreGuessed) return;
-  if (facts.points[validation::CauseId::SmSampling] < 0 && facts.busySms() < facts.gpu->chip.sms) {
+  if (facts.points[CauseId::SmSampling] < 0 && facts.busySms() < facts.gpu->chip.sms) {
     add(findings, "idle_sms_counted", Severity::Note,
         "On this GPU nvprof seems to count the {} without a block in its mean.",
         counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"));
@@ -161,7 +161,7 @@ void checkIdleTime(const Facts& facts, std::vector<Finding>& findings) {
         "The mean leaves out the {} without a block; over the whole chip, occupancy is {:.{}f}%.",
         counted(facts.gpu->chip.sms - facts.shape.grid.count(), "SM"), chipPct, chipPct < 0.1 ? 3 : 1);
   } else if (facts.smEfficiencyPct && facts.smEfficiencyPct < 75 && facts.achievedPct <= 100 &&
-             facts.points[validation::CauseId::CounterGating] == 0) {
+             facts.points[CauseId::CounterGating] == 0) {
     add(findings, "active_not_elapsed", Severity::Note,
         "Occupancy is a mean over active cycles, here {:.0f}% of the elapsed ones. Timeline tools, which "
         "count all cycles, would show {:.1f}%.",

@@ -26,7 +26,8 @@ constexpr size_t kDeepestLoop = 8;
 struct Piece {
   uint32_t first = 0;
   uint32_t end = 0;
-  double times = 0;  ///< For each pass through what encloses it; for a loop, the share of those that enter.
+  /// How often it runs per pass through what encloses it; for a loop, the share of the passes that enter it.
+  double times = 0;
   double trips = 0;
   std::vector<Piece> body;
 };
@@ -167,10 +168,11 @@ class WarpBuilder {
   uint64_t fresh_ = 2 * kRingBytes;  ///< The first address that no warp has touched.
 };
 
-/// The thread index ranks the warps of a block; anything else ranks whole blocks, or warps at random.
-double rankOf(Decider decider, uint64_t block, uint32_t warp, uint32_t warpsPerBlock) {
-  if (decider == Decider::Thread) return (warp + 0.5) / warpsPerBlock;
-  const uint64_t number = decider == Decider::Block ? block : block * warpsPerBlock + warp;
+/// A warp's rank, from 0 to 1, which chooses its path. Where threadIdx decides, it varies within a block;
+/// otherwise from block to block, or at random.
+double rankOf(WorkDependsOn workDependsOn, uint64_t block, uint32_t warp, uint32_t warpsPerBlock) {
+  if (workDependsOn == WorkDependsOn::Thread) return (warp + 0.5) / warpsPerBlock;
+  const uint64_t number = workDependsOn == WorkDependsOn::Block ? block : block * warpsPerBlock + warp;
   return std::fmod(0.5 + static_cast<double>(number) * std::numbers::phi, 1);
 }
 
@@ -190,7 +192,7 @@ std::optional<traces::Trace> rebuildWarps(const Facts& facts, const SourcePage& 
   std::vector<traces::WarpRecorder> warps(warpsPerBlock);
   for (uint64_t block = 0; block < model.shape.grid.count(); ++block) {
     for (uint32_t warp = 0; warp < warpsPerBlock; ++warp) {
-      builder.record(pieces, rankOf(page.decider, block, warp, warpsPerBlock), warps[warp]);
+      builder.record(pieces, rankOf(page.workDependsOn, block, warp, warpsPerBlock), warps[warp]);
     }
     writer.addBlock(warps);
   }

@@ -1,4 +1,4 @@
-// Warps that would give a source page's counts, as an ordinary trace.
+// Makes up a trace whose warps would give the instruction counts on Nsight Compute's source page.
 #pragma once
 
 #include <optional>

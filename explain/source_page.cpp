@@ -49,11 +49,11 @@ bool variesTheWork(const SourcePage& page, size_t row) {
 }
 
 /// Follows the thread and block indices through the registers, in program order.
-Decider deciderOf(const SourcePage& page) {
-  constexpr auto kThread = static_cast<uint8_t>(Decider::Thread);
-  constexpr auto kBlock = static_cast<uint8_t>(Decider::Block);
+WorkDependsOn indicesBehindWork(const SourcePage& page) {
+  constexpr auto kThread = static_cast<uint8_t>(WorkDependsOn::Thread);
+  constexpr auto kBlock = static_cast<uint8_t>(WorkDependsOn::Block);
   std::array<uint8_t, traces::kRegisterCount> taints{};
-  uint8_t deciders = 0;
+  uint8_t indices = 0;
   for (size_t row = 0; row < page.rows.size(); ++row) {
     const traces::Instruction& instruction = page.program->instructions[row];
     if (page.rows[row].executed == 0) continue;
@@ -65,9 +65,9 @@ Decider deciderOf(const SourcePage& page) {
     for (const traces::Register destination : instruction.destinations) {
       taints[destination] = taint | (instruction.guard.empty() ? 0 : taints[destination]);
     }
-    if (row + 1 < page.rows.size() && variesTheWork(page, row)) deciders |= taint;
+    if (row + 1 < page.rows.size() && variesTheWork(page, row)) indices |= taint;
   }
-  return static_cast<Decider>(deciders);
+  return static_cast<WorkDependsOn>(indices);
 }
 
 /// The page has addresses in memory, where a program has offsets from its start.
@@ -100,7 +100,7 @@ SourcePage readSourcePage(std::span<const validation::MeasuredInstruction> rows)
   }
   SourcePage page{rows, std::move(program)};
   page.profiles = profilesOf(page);
-  page.decider = deciderOf(page);
+  page.workDependsOn = indicesBehindWork(page);
   return page;
 }
 

@@ -16,7 +16,8 @@ struct SourcePage {
   std::shared_ptr<const traces::Program> program;
   /// Samples stand for stall cycles, each instruction's under its main reason.
   std::vector<sim::InstructionProfile> profiles;
-  Decider decider = Decider::Nothing;  ///< Of its loops, and of the branches that only some warps take.
+  /// What decides its loop counts, and the branches that only some warps take.
+  WorkDependsOn workDependsOn = WorkDependsOn::Nothing;
 };
 
 /// Throws an Error if a row is no SASS.

@@ -15,13 +15,13 @@ namespace metric = validation::metric;
 
 constexpr double kLeastSharePct = 0.05;
 
-Aside drainingAside(double sharePct, validation::Basis basis) {
-  return {std::string(kDrainingAside), sharePct, basis,
+SideFigure drainingAside(double sharePct, Basis basis) {
+  return {std::string(kDrainingShareId), sharePct, basis,
           fmt::format("{:.0f}% of the counted warps have exited and only wait for their stores.", sharePct)};
 }
 
 /// The amounts are in any one unit, and become shares.
-void setShares(Explanation& explanation, std::vector<StallShare> amounts, validation::Basis basis) {
+void setShares(Explanation& explanation, std::vector<StallShare> amounts, Basis basis) {
   double all = 0;
   for (const StallShare& amount : amounts) all += amount.sharePct;
   if (all <= 0) return;
@@ -42,7 +42,7 @@ void setStalls(Explanation& explanation, const sim::StallCycles& simulated) {
   for (size_t i = 0; i < simulated.size(); ++i) {
     amounts.push_back({std::string(sim::kStallNames[i]), static_cast<double>(simulated[i])});
   }
-  setShares(explanation, std::move(amounts), validation::Basis::Simulated);
+  setShares(explanation, std::move(amounts), Basis::Simulated);
 }
 
 void setStalls(Explanation& explanation, const validation::MeasuredLaunch& measured) {
@@ -53,11 +53,11 @@ void setStalls(Explanation& explanation, const validation::MeasuredLaunch& measu
     const std::string reason = at->first.substr(metric::kStallPrefix.size());
     amounts.push_back({reason.substr(0, reason.rfind(metric::kStallSuffix)), at->second});
   }
-  setShares(explanation, std::move(amounts), validation::Basis::Measured);
+  setShares(explanation, std::move(amounts), Basis::Measured);
   const auto draining = measured.metric(metric::kDrainingWarpCycles);
   const auto all = measured.metric(metric::kSchedulerWarpCycles);
   if (draining && all > 0 && explanation.stalls.empty()) {
-    explanation.asides.push_back(drainingAside(100 * *draining / *all, validation::Basis::Measured));
+    explanation.asides.push_back(drainingAside(100 * *draining / *all, Basis::Measured));
   }
 }
 

@@ -5,7 +5,7 @@
 namespace warpsim::explain {
 namespace {
 
-/// They follow the first wave.
+/// The waves after the first that are taken for the steady state.
 constexpr uint64_t kSteadyWaves = 2;
 
 }  // namespace
@@ -36,7 +36,7 @@ ModelOutcome SteadyLedger::outcome() const {
                        .activeCycles = active / model_.gpu.chip.sms,
                        .spanCycles = static_cast<double>(last_) +
                                      copies * static_cast<double>(cyclesAtMarks_[1] - cyclesAtMarks_[0])};
-  validation::CausePoints steady = validation::slotCycles(after);
+  CausePoints steady = validation::slotCycles(after);
   steady.add(validation::slotCycles(before), -1);
   outcome.points.add(validation::slotCycles(sums()), pointsPerSlotCycle);
   outcome.points.add(steady, copies * pointsPerSlotCycle);

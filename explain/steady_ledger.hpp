@@ -1,4 +1,5 @@
-// Reads a miniature's replay as the whole launch: the waves left out are copies of its own steady state.
+// Scales the replay of a miniature (miniature.hpp) back up to the whole launch, by counting each wave that
+// was left out as a copy of its steady state.
 #pragma once
 
 #include <array>
@@ -9,9 +10,9 @@
 namespace warpsim::explain {
 
 struct ModelOutcome {
-  validation::CausePoints points;
+  CausePoints points;
   double achievedPct = 0;
-  double activeCycles = 0;  ///< Of an SM that gets blocks.
+  double activeCycles = 0;  ///< The mean over the SMs that get blocks.
   double spanCycles = 0;
 };
 
@@ -26,7 +27,7 @@ class SteadyLedger : public sim::SlotLedger {
 
  private:
   const Miniature& model_;
-  /// At the start and at the end of the steady waves.
+  /// The ledger's sums at the start and at the end of the steady waves.
   std::array<sim::SlotSums, 2> sumsAtMarks_;
   std::array<sim::Cycle, 2> cyclesAtMarks_{};
   size_t marksPassed_ = 0;

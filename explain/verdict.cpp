@@ -38,7 +38,8 @@ Ruling onCollective(const Facts& facts) {
       "and its time goes to the links and to waiting for the other GPUs."};
 }
 
-/// With a partial wave among few, the mean can be high and the time still be that of whole waves.
+/// Whether occupancy is too high to gain from. A high mean is not enough: with a partial wave among few, the
+/// time is still that of whole waves.
 bool isNearlyFull(const Facts& facts) {
   const std::optional<double> achieved = facts.knownAchievedPct();
   const bool wastesAWave = facts.hasCeiling && !facts.smsAreGuessed && facts.waves() > 1 &&
@@ -139,8 +140,7 @@ Ruling onIdleSms(const Facts& facts) {
 
 Ruling onLaunchRate(const Facts& facts) {
   if (!facts.hasCeiling || facts.smsAreGuessed || !facts.spanCycles() || !isBoundByLaunchRate(facts) ||
-      facts.points.largest() != validation::CauseId::LaunchRate ||
-      facts.points[validation::CauseId::LaunchRate] >= -5)
+      facts.points.largest() != CauseId::LaunchRate || facts.points[CauseId::LaunchRate] >= -5)
     return {};
   const double rate = facts.blocks() / *facts.spanCycles();
   if (facts.achievedIsGuessed && rate < kNearLaunchRate * facts.gpu->timing.dispatch.blocksPerCycle)

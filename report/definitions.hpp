@@ -38,7 +38,7 @@ struct Readings {
 Readings readingsOf(const arch::Gpu& gpu, const Shape& shape, const sim::Result& result,
                     std::span<const arch::CounterDefinition> definitions, uint64_t seed, bool perSm);
 
-/// Tables that are indented by two spaces, each after an empty line.
+/// The readings as tables, each indented by two spaces and after an empty line.
 std::string readingsText(const Readings& readings);
 
 /// Sets "definitions" and "warps_per_sm".

@@ -208,7 +208,7 @@ std::vector<std::string> rowOf(const arch::Gpu& gpu, const AskedKernel& kernel, 
           name};
 }
 
-/// What the compiler and the grid add to the ceiling.
+/// Sets the keys that come from the compiler's log and from the grid, beside the theoretical occupancy.
 void setFacts(Json& json, const arch::Gpu& gpu, const AskedKernel& kernel, const Occupancy& occupancy) {
   if (kernel.spills)
     json.set("spill_store_bytes", kernel.spills->storeBytes)
@@ -248,7 +248,7 @@ std::string occupancyText(const arch::Gpu& gpu, const AskedKernel& kernel) {
   if (kernel.hasGrid) text += gridText(gpu, shape, occupancy);
   text += "\n" + limitsText(gpu, shape, occupancy) + "\n" + wasteText(gpu, shape, occupancy) + remarks;
   for (const StairAxis axis : kAxes) {
-    // The other two would hold only for few registers.
+    // With the registers unknown, the staircases over block size and shared memory could be too high.
     if (exact || axis == StairAxis::Registers) text += staircaseText(gpu, shape, axis);
   }
   return text;

@@ -22,16 +22,17 @@ struct AskedKernel {
   std::vector<std::string> notes;  ///< What the answer assumes.
 
   bool isSpilling() const { return spills && spills->storeBytes + spills->loadBytes > 0; }
-  /// A stack, of which the compiler's text does not say what it holds.
+  /// The kernel has a stack, and the compiler's text does not say whether it holds spills.
   bool maySpill() const { return !spills && stackBytes > 0; }
   std::vector<arch::Gain> gains(const arch::Gpu& gpu) const {
     return arch::plausibleGains(gpu, shape, {.hasGrid = hasGrid, .spills = isSpilling() || maySpill()});
   }
 };
 
-/// The limits, the waste, the gains and the staircases.
+/// One kernel in full: its limits, what rounding wastes, the nearest gains, and its occupancy over each
+/// resource.
 std::string occupancyText(const arch::Gpu& gpu, const AskedKernel& kernel);
-/// A line for each.
+/// A table with a row for each kernel.
 std::string occupancyTable(const arch::Gpu& gpu, std::span<const AskedKernel> kernels);
 Json occupancyJson(const arch::Gpu& gpu, const AskedKernel& kernel);
 

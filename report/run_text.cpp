@@ -21,7 +21,7 @@ using Value = std::optional<double>;
 
 constexpr size_t kMostInFull = 3;
 constexpr size_t kListedStalls = 4;
-/// The first of validation::kFigureNames, which a row or a total shows.
+/// How many of validation::kFigureNames a launch's row shows, and how many the total.
 constexpr size_t kRowFigures = 3;
 constexpr size_t kTotalFigures = 6;
 

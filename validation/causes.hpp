@@ -57,7 +57,7 @@ constexpr std::string_view nameOf(Basis basis) { return kBasisNames[static_cast<
 
 struct Cause {
   CauseId id = CauseId::Unexplained;
-  double points = 0;  ///< Of occupancy; negative for a loss.
+  double points = 0;  ///< Percentage points of occupancy; negative for a loss.
   Basis basis = Basis::Simulated;
   std::string text;  ///< What happens in this launch, in one clause.
 };
@@ -69,15 +69,16 @@ struct CausePoints {
   double& operator[](CauseId id) { return points[static_cast<size_t>(id)]; }
   double operator[](CauseId id) const { return points[static_cast<size_t>(id)]; }
   double sum() const;
-  /// By size, and leaving out what is unexplained.
+  /// The cause with the most points, gained or lost, other than Unexplained.
   CauseId largest() const;
   void add(const CausePoints& other, double weight);
 };
 
-/// The ledger's six causes, in warp-cycles. Divided by active cycles and warp slots, they are points.
+/// The six causes that the slot ledger counts, in warp-cycles. Divided by active cycles and warp slots, they
+/// become points.
 CausePoints slotCycles(const sim::SlotSums& sums);
 
-/// From the hardware's theoretical occupancy to what the GPU's counter reads of this replay.
+/// The causes between the theoretical occupancy and what the GPU's counter reads of this replay.
 CausePoints simulatedPoints(const arch::Gpu& gpu, const Shape& shape, const sim::Result& result,
                             const sim::SlotSums& sums, uint64_t seed = 0);
 

@@ -5,7 +5,8 @@
 
 namespace warpsim::report {
 
-/// From the launch's resources through their limits to the ceiling, and through the causes to the counters.
+/// Draws the chain from the launch's resources through their limits to the theoretical occupancy, and on
+/// through the causes to the counters.
 void addCausalGraph(DotGraph& graph, const explain::Explanation& explanation);
 
 }  // namespace warpsim::report

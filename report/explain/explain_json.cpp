@@ -11,7 +11,7 @@ namespace {
 using namespace explain;
 using namespace validation;
 
-/// A list that is empty leaves its key out.
+/// Sets `key` to the converted items, unless there are none.
 template <class Item, class Convert>
 void setList(Json& json, std::string_view key, const std::vector<Item>& items, Convert convert) {
   if (items.empty()) return;
@@ -80,7 +80,7 @@ void setDetails(Json& kernel, const Explanation& explanation) {
         .set("text", finding.text);
   });
   setList(kernel, "advice", explanation.advice, adviceJson);
-  setList(kernel, "asides", explanation.asides, [](const Aside& aside) {
+  setList(kernel, "asides", explanation.asides, [](const SideFigure& aside) {
     return Json()
         .set("id", aside.id)
         .set("value", aside.value)
@@ -130,7 +130,7 @@ Json explanationJson(const Explanation& explanation) {
   return kernel;
 }
 
-/// Each line after a line end, indented as in a list of the document.
+/// Indents a JSON text as an item of a list in the document.
 std::string asListItem(std::string_view json) {
   std::string item;
   for (size_t end = 0; (end = json.find('\n')) != std::string_view::npos; json.remove_prefix(end + 1)) {

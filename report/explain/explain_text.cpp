@@ -17,7 +17,7 @@ using namespace validation;
 constexpr size_t kMostInFull = 3;
 constexpr size_t kMostRows = 25;
 
-/// Impossible readings must not hide among the launches that are not printed.
+/// Names the launches with impossible readings, which must not hide among those that are not printed.
 std::string impossibleText(const std::vector<Explanation>& explanations, size_t columns) {
   const auto first = std::ranges::find_if(explanations, hasImpossibleReading);
   if (first == explanations.end()) return "";

@@ -149,7 +149,7 @@ class Writer {
   }
 
   void asides() {
-    for (const Aside& aside : of_.asides) {
+    for (const SideFigure& aside : of_.asides) {
       if (details_ || isNotable(aside)) line("Note: ", aside.text);
     }
   }

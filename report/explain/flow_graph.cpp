@@ -87,8 +87,8 @@ class Flow {
     return found == indexOfPc.end() ? loopStartOf(jump) : found->second;
   }
 
-  /// Where the trace has no targets: a jump that ran more often than what follows it closes a loop, of the
-  /// instructions before it that ran at least as often.
+  /// Guesses a loop's start where the trace has no branch targets. A jump that ran more often than what
+  /// follows it closes a loop, made of the instructions before it that ran at least as often.
   std::optional<size_t> loopStartOf(size_t jump) const {
     const uint64_t trips = profile_[jump].executed;
     if (jump + 1 == profile_.size() || profile_[jump + 1].executed >= trips) return std::nullopt;

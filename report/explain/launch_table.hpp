@@ -13,10 +13,10 @@ namespace warpsim::report {
 struct LaunchTable {
   Table table;
   std::string legend;
-  explain::LaunchGroup first;  ///< That of the first row.
+  explain::LaunchGroup first;  ///< The launches of the first row.
 };
 
-/// Of at least one launch.
+/// `explanations` must not be empty.
 LaunchTable launchTable(const std::vector<explain::Explanation>& explanations, size_t mostRows,
                         size_t nameColumns);
 

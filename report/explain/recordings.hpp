@@ -1,4 +1,5 @@
-// The timelines behind the pictures. A replay can take minutes, so one serves all of them.
+// Records the timelines that the page and the Perfetto file are drawn from. A replay can take minutes, so one
+// serves both.
 #pragma once
 
 #include <functional>
@@ -19,8 +20,8 @@ class Recordings {
   };
   explicit Recordings(Wanted wanted) : wanted_(wanted) {}
 
-  /// What records the launch at this position, one of so many `pictured`, in a replay that the caller runs.
-  /// From any thread.
+  /// The observers that record the launch at `position` in a replay that the caller runs. `pictured` is the
+  /// number of launches that will be recorded. Safe to call from any thread.
   std::vector<sim::Observer*> recordersOf(size_t position, size_t pictured);
   /// Runs the models of the pictured launches that have no recording yet.
   void complete(const std::vector<explain::Explanation>& explanations, unsigned jobs,

@@ -52,7 +52,8 @@ std::vector<Point> outlineOf(const sim::Timeline& timeline, const std::vector<do
   return outline;
 }
 
-/// The followed SM's first blocks, and the cycle up to which no other is there.
+/// The first blocks of the one SM whose warps were recorded, and the cycle up to which no later block is on
+/// it.
 std::pair<std::vector<const sim::BlockSpan*>, sim::Cycle> followedBlocks(const sim::Timeline& timeline) {
   std::vector<const sim::BlockSpan*> blocks;
   for (const sim::BlockSpan& block : timeline.blocks) {

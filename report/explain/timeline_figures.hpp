@@ -6,7 +6,7 @@
 
 namespace warpsim::report {
 
-// Each is an htmlFigure.
+// Pictures of a launch over time, each as an htmlFigure.
 std::string warpsOverTimeFigure(const sim::Timeline& timeline);
 std::string smMapFigure(const sim::Timeline& timeline);
 std::string blocksOfOneSmFigure(const sim::Timeline& timeline);

@@ -53,8 +53,8 @@ bool isWorthDeciding(const Explanation& explanation) {
           std::abs(explanation.causes.at(0).points) >= kWorthDecidingPoints);
 }
 
-bool isNotable(const Aside& aside) {
-  return aside.id == kDrainingAside ? aside.value >= kNotableDrainPct : aside.id != kRebuiltAside;
+bool isNotable(const SideFigure& aside) {
+  return aside.id == kDrainingShareId ? aside.value >= kNotableDrainPct : aside.id != kRebuiltAchievedId;
 }
 
 bool savesNoTime(const Advice& advice) { return advice.timeChangePct > -1; }

@@ -1,4 +1,4 @@
-// What the text, the page and the graphs say alike of an explanation, and what they leave out.
+// The phrases that an explanation's text, page and graphs share, and the rules for what they leave out.
 #pragma once
 
 #include <string>
@@ -7,12 +7,13 @@
 
 namespace warpsim::report {
 
-/// It does not round to nothing, or it is the model's own error, which always shows.
+/// Whether a cause is listed: if its points do not round to 0, and always for Unexplained, the model's own
+/// error.
 bool isWorthShowing(const validation::Cause& cause);
 /// The causes are undecided, and large enough for that to matter.
 bool isWorthDeciding(const explain::Explanation& explanation);
-bool isNotable(const explain::Aside& aside);
-/// Its replay saves less than a percent.
+bool isNotable(const explain::SideFigure& aside);
+/// Whether the advice was replayed, and saves less than a percent.
 bool savesNoTime(const explain::Advice& advice);
 
 std::string pointsText(double points);                             ///< "-2.5", "+2.5" or "0.0"

@@ -12,7 +12,7 @@ namespace {
 
 using Names = std::set<std::string>;
 
-/// A cut at any other character splits no word, and no character of UTF-8.
+/// Whether cutting a name at this byte could split a word, or a character of UTF-8.
 bool isInWord(char character) {
   const auto byte = static_cast<unsigned char>(character);
   return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;

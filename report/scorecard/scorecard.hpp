@@ -21,14 +21,14 @@ std::string scoreHeadline(const validation::Comparison& comparison, const valida
 std::string launchLabel(const validation::Comparison& comparison, const validation::ComparedLaunch& launch);
 
 Table launchesTable(const validation::Comparison& comparison);
-/// Those that have rows, the summary last.
+/// The scorecard's tables that have any rows, the summary last.
 std::vector<TitledTable> scorecardTables(const validation::Comparison& comparison,
                                          const validation::Scorecard& card);
 
 std::string scorecardText(const validation::Comparison& comparison, const validation::Scorecard& card,
                           bool withLaunches);
 std::string scorecardCsv(const validation::Comparison& comparison);
-/// Without the summary.
+/// The compared launches as JSON, without the summary.
 Json comparisonJson(const validation::Comparison& comparison);
 Json scorecardJson(const validation::Comparison& comparison, const validation::Scorecard& card);
 std::string scorecardPage(const validation::Comparison& comparison, const validation::Scorecard& card);

@@ -147,7 +147,7 @@ std::string curves(const Grid& grid, size_t axis, const Measure& measure) {
                     all > series.size() ? fmt::format("{} of the {} curves.", series.size(), all) : "");
 }
 
-/// Over the last two axes.
+/// Heat maps over the sweep's last two axes.
 std::string heatMaps(const Grid& grid) {
   const size_t across = grid.axes().size() - 1;
   const size_t up = across - 1;

@@ -110,7 +110,7 @@ TEST_CASE("a source page settles whether blocks or warps are uneven, and shows w
   CHECK_FALSE(byThread.undecided);
   CHECK(byThread.waits.at(0).text == "MUFU.RCP R1, R1");
   CHECK(byThread.earlyExits.at(0).sharePct == 75);
-  CHECK(std::ranges::find(byThread.asides, "rebuilt_achieved_pct", &Aside::id)->value ==
+  CHECK(std::ranges::find(byThread.asides, "rebuilt_achieved_pct", &SideFigure::id)->value ==
         Approx(20).margin(6));
   const Explanation byBlock = with("SR_CTAID.X");
   CHECK(byBlock.causes.at(0).id == CauseId::Tail);

@@ -1,4 +1,4 @@
-// What the measurements say about each parameter.
+// Collects the value that the measurements give for each parameter, or the reason why they give none.
 #pragma once
 
 #include <functional>
@@ -18,24 +18,24 @@ struct ProbedValue {
   std::string note;   ///< How it was measured, or why there is no answer.
 };
 
-class Findings {
+class ProbedValues {
  public:
-  explicit Findings(arch::Gpu known) : gpu_(std::move(known)) {}
+  explicit ProbedValues(arch::Gpu known) : gpu_(std::move(known)) {}
 
-  /// `measure` may throw Unclear, which becomes the note of a finding without a value.
-  /// So does a value outside the parameter's range.
+  /// Each of these records what `measure` returns for the parameter `key`, with `how` as its note. If
+  /// `measure` throws Unclear or its value is out of range, the reason is recorded in place of a value.
   void text(std::string key, std::string_view how, const std::function<std::string()>& measure);
   void count(std::string key, std::string_view how, const std::function<double()>& measure);
   void real(std::string key, std::string_view how, const std::function<double()>& measure);
   void list(std::string key, std::string_view how, const std::function<std::vector<double>()>& measure);
 
-  const std::vector<ProbedValue>& all() const { return findings_; }
+  const std::vector<ProbedValue>& all() const { return values_; }
   /// What was known beforehand, with the values found so far.
   const arch::Gpu& gpu() const { return gpu_; }
 
  private:
   arch::Gpu gpu_;
-  std::vector<ProbedValue> findings_;
+  std::vector<ProbedValue> values_;
 };
 
 }  // namespace warpsim::calibrate

@@ -1,4 +1,4 @@
-#include <warpsim/calibrate/findings.hpp>
+#include <warpsim/calibrate/probed_values.hpp>
 
 #include <fmt/ranges.h>
 
@@ -14,26 +14,26 @@ double plausible(double value) {
 
 }  // namespace
 
-void Findings::text(std::string key, std::string_view how, const std::function<std::string()>& measure) {
+void ProbedValues::text(std::string key, std::string_view how, const std::function<std::string()>& measure) {
   try {
     std::string value = measure();
     arch::setParameter(gpu_, key, value);
-    findings_.push_back({std::move(key), std::move(value), std::string(how)});
+    values_.push_back({std::move(key), std::move(value), std::string(how)});
   } catch (const Error& unclear) {
-    findings_.push_back({std::move(key), "", unclear.what()});
+    values_.push_back({std::move(key), "", unclear.what()});
   }
 }
 
-void Findings::count(std::string key, std::string_view how, const std::function<double()>& measure) {
+void ProbedValues::count(std::string key, std::string_view how, const std::function<double()>& measure) {
   text(std::move(key), how, [&] { return fmt::format("{:.0f}", std::round(plausible(measure()))); });
 }
 
-void Findings::real(std::string key, std::string_view how, const std::function<double()>& measure) {
+void ProbedValues::real(std::string key, std::string_view how, const std::function<double()>& measure) {
   text(std::move(key), how, [&] { return fmt::format("{:.4g}", plausible(measure())); });
 }
 
-void Findings::list(std::string key, std::string_view how,
-                    const std::function<std::vector<double>()>& measure) {
+void ProbedValues::list(std::string key, std::string_view how,
+                        const std::function<std::vector<double>()>& measure) {
   text(std::move(key), how, [&] { return fmt::format("[{}]", fmt::join(measure(), ", ")); });
 }
 
