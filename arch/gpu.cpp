@@ -42,6 +42,13 @@ void checkMemory(const Memory& memory) {
     fail("dram.access_bytes ({}) must be 32, 64 or 128", memory.dramAccessBytes);
   if (!std::has_single_bit(memory.l2RequestBytes))
     fail("l2.request_bytes ({}) must be 32, 64 or 128", memory.l2RequestBytes);
+  for (const auto& [key, bytes] : {std::pair("l2.line_bytes", memory.l2LineBytes),
+                                   {"l2.partition_bytes", memory.l2PartitionBytes},
+                                   {"dram.page_bytes", memory.dramPageBytes},
+                                   {"dram.bank_bytes", memory.dramBankBytes},
+                                   {"dram.translated_bytes", memory.translatedBytes}}) {
+    if (!std::has_single_bit(bytes)) fail("{} ({}) must be a power of two", key, bytes);
+  }
   if (memory.dramRefreshNs >= memory.dramRefreshIntervalNs)
     fail(
         "dram.refresh_ns ({}) must be less than dram.refresh_interval_ns ({}): "

@@ -72,6 +72,7 @@ struct Issue {
   uint32_t interval = 0;
   uint32_t branchLatency = 0;
   uint32_t returnLatency = 0;
+  double reconvergence = 0;
   uint32_t barrierLatency = 0;
   double barrierPerWarp = 0;
   uint32_t clusterBarrierLatency = 0;
@@ -92,6 +93,8 @@ struct Issue {
             interval);
     v.count({"sm.branch_latency", "cycles", "what a branch adds to its stall count"}, branchLatency);
     v.count({"sm.return_latency", "cycles", "what the return from a function adds to that"}, returnLatency);
+    v.real({"sm.reconvergence", "branches", "what BSYNC and EXIT take, as they may regroup lanes", 0, 100},
+           reconvergence);
     v.count({"sm.barrier_latency", "cycles", "from the last arrival at a block barrier to the next issue"},
             barrierLatency);
     v.real({"sm.barrier_per_warp", "cycles", "what each arrival takes of the unit for barriers", 0, 1e4},
@@ -209,6 +212,8 @@ struct Fetch {
   uint32_t warpStartLatency = 0;
   uint32_t operandMissLatency = 0;
   uint32_t prefetchLines = 0;
+  uint32_t dramLines = 0;
+  uint32_t constantDramBytes = 0;
   uint32_t instructionMissLatency = 0;
   uint32_t constantLineBytes = 0;
   uint32_t constantLatency = 0;
@@ -226,6 +231,9 @@ struct Fetch {
             prefetchLines);
     v.count({"fetch.miss_latency", "cycles", "an SM's fetch of a line that is on chip"},
             instructionMissLatency);
+    v.count({"fetch.dram_lines", "lines", "code that comes from DRAM at once", 1, 1024}, dramLines);
+    v.count({"constant.dram_bytes", "bytes", "constants that come from DRAM at once", 4, 1 << 16},
+            constantDramBytes);
     v.count({"constant.line_bytes", "bytes", "constant cache line", 4}, constantLineBytes);
     v.count({"constant.latency", "cycles", "load-to-use time of an LDC that hits"}, constantLatency);
     v.count({"constant.operand_miss_latency", "cycles",
@@ -267,6 +275,13 @@ struct LoadStore {
   uint32_t storeQueueSectors = 0;
   uint32_t combinedLines = 0;
   uint32_t bulkLatency = 0;
+  uint32_t l1Ways = 0;
+  uint32_t tagBanks = 0;
+  uint32_t pathsToL2 = 0;
+  uint32_t texturePasses = 0;
+  uint32_t specialRegisterPasses = 0;
+  double storeAcknowledge = 0;
+  double resultCycles = 0;
 
   void visit(ParameterVisitor& v) {
     v.count({"lsu.issue_interval", "cycles", "between two global accesses of one scheduler", 1, 1000},
@@ -317,6 +332,23 @@ struct LoadStore {
             combinedLines);
     v.count({"l1.bulk_latency", "cycles", "what a bulk or tensor copy adds to the time of its data"},
             bulkLatency);
+    v.count({"l1.ways", "ways", "lines in a set of L1", 1, 32}, l1Ways);
+    v.count({"l1.tag_banks", "banks", "of L1's tags; lines in one bank are looked up in turn", 1, 64},
+            tagBanks);
+    v.count(
+        {"l1.paths", "paths", "from an SM to L2; an atomic operation holds up the misses on its own", 1, 64},
+        pathsToL2);
+    v.count({"l1.texture_passes", "passes", "over the banks, for a texture fetch without addresses", 1, 1024},
+            texturePasses);
+    v.count({"lsu.special_register_passes", "passes", "over the banks, for the read of a special register", 0,
+             1024},
+            specialRegisterPasses);
+    v.real({"lsu.store_acknowledge", "times",
+            "from L1 accepting a store until its warp knows, over lsu.operand_latency", 0, 1000},
+           storeAcknowledge);
+    v.real({"lsu.result_cycles", "cycles", "what each further cycle in the banks adds to a result's way back",
+            0, 100},
+           resultCycles);
   }
 };
 
@@ -353,19 +385,32 @@ struct Memory {
   double dramFirstTouchNs = 0;
   uint32_t dramChannels = 0;
   uint32_t dramAccessBytes = 0;
+  uint32_t l2Ways = 0;
+  uint32_t l2LineBytes = 0;
+  uint32_t l2PartitionBytes = 0;
+  uint32_t l2BurstBytes = 0;
+  uint32_t backPressureLatency = 0;
+  double l2PartialShare = 0;
+  uint32_t dramPageBytes = 0;
+  uint32_t dramOpenPages = 0;
+  uint32_t dramBanks = 0;
+  uint32_t dramBankBytes = 0;
+  double dramBankLoad = 0;
+  uint32_t dramMixedBytes = 0;
+  uint32_t translatedBytes = 0;
 
   void visit(ParameterVisitor& v) {
     v.count({"l2.bytes", "bytes", "L2 capacity; 0 if there is none", 0, 4e9}, l2Bytes);
     v.real({"l2.usable_share", "share",
-            "distinct data that fits in two partitions, each of which copies the other's lines", 0.01, 1},
+            "part of a partition that its own lines keep from copies of other partitions' lines", 0.01, 1},
            l2UsableShare);
     v.count({"l2.slices", "slices", "parts of L2, each with a unit for atomic operations", 1, 4096},
             l2Slices);
-    v.count({"l2.partitions", "partitions", "halves of the chip with an L2 of their own", 1, 2},
+    v.count({"l2.partitions", "partitions", "parts of the chip with an L2 of their own", 1, 64},
             l2Partitions);
     v.real({"l2.latency", "L2 cycles", "what a hit in the near partition adds to l1.latency", 0, 1e5},
            l2Latency);
-    v.real({"l2.far_latency", "L2 cycles", "what a trip to the other partition adds", 0, 1e5}, l2FarLatency);
+    v.real({"l2.far_latency", "L2 cycles", "what a trip to another partition adds", 0, 1e5}, l2FarLatency);
     v.real({"l2.read_bytes_per_cycle", "bytes/L2 cycle", "read hits that the chip sustains", 0.01, 1e7},
            l2ReadBytesPerCycle);
     v.real({"l2.write_bytes_per_cycle", "bytes/L2 cycle",
@@ -412,18 +457,54 @@ struct Memory {
            dramScatteredEfficiency);
     v.real({"dram.mixed_efficiency", "share", "part of the peak that a streaming copy reaches", 0.01, 1},
            dramMixedEfficiency);
-    v.real(
-        {"dram.queue_ns", "ns", "mean wait for a bank at half load; it grows as load / (1 - load)", 0, 1e4},
-        dramQueueNs);
+    v.real({"dram.queue_ns", "ns", "mean wait for a bank while the bus is half full", 0, 1e4}, dramQueueNs);
     v.real({"dram.refresh_ns", "ns", "how long a refresh holds up a channel", 0, 1e4}, dramRefreshNs);
     v.real({"dram.refresh_interval_ns", "ns", "between two refreshes of a channel", 100, 1e6},
            dramRefreshIntervalNs);
     v.real({"dram.first_touch_ns", "ns",
-            "what translating its address adds to a launch's first reads of a 2 MiB page", 0, 1e5},
+            "what translating its address adds to a launch's first reads of a page", 0, 1e5},
            dramFirstTouchNs);
     v.count({"dram.channels", "channels", "parts of the bus that queue apart", 1, 4096}, dramChannels);
     v.count({"dram.access_bytes", "bytes", "least that a miss reads: 32, 64 or 128", 32, 128},
             dramAccessBytes);
+    visitOrganisation(v);
+  }
+
+ private:
+  void visitOrganisation(ParameterVisitor& v) {
+    v.count({"l2.ways", "ways", "lines in a set of L2", 1, 32}, l2Ways);
+    v.count({"l2.line_bytes", "bytes", "what one tag of L2 covers: 32, 64, 128 or 256", 32, 256},
+            l2LineBytes);
+    v.count(
+        {"l2.partition_bytes", "bytes", "consecutive addresses that have one home partition", 256, 1 << 30},
+        l2PartitionBytes);
+    v.count(
+        {"l2.burst_bytes", "bytes",
+         "what the link takes for one channel at once, above that channel's share of its rate", 0, 1 << 20},
+        l2BurstBytes);
+    v.count({"l2.back_pressure_latency", "cycles",
+             "from sending a request until the SM learns that L2 cannot take it", 1, 1024},
+            backPressureLatency);
+    v.real({"l2.partial_share", "share", "lines of L2 that can remember which of their bytes were written", 0,
+            1},
+           l2PartialShare);
+    v.count({"dram.page_bytes", "bytes", "consecutive addresses in one channel and one slice of L2", 256,
+             1 << 20},
+            dramPageBytes);
+    v.count({"dram.open_pages", "pages",
+             "that the whole chip keeps open; an access to another counts as scattered", 1, 1 << 20},
+            dramOpenPages);
+    v.count(
+        {"dram.banks", "per channel", "banks; 0 is as many as give dram.queue_ns at dram.bank_load", 0, 4096},
+        dramBanks);
+    v.count({"dram.bank_bytes", "bytes", "consecutive addresses that one bank serves together", 128, 1 << 20},
+            dramBankBytes);
+    v.real({"dram.bank_load", "share", "of the time that a bank is busy while the bus is full", 0.01, 1},
+           dramBankLoad);
+    v.count({"dram.mixed_bytes", "bytes", "most bytes of reads that later writes count as mixed with", 0,
+             1 << 30},
+            dramMixedBytes);
+    v.count({"dram.translated_bytes", "bytes", "page of virtual memory", 4096, 1 << 30}, translatedBytes);
   }
 };
 

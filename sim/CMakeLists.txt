@@ -1,2 +1,2 @@
-warpsim_layer(sim memory observers)
+warpsim_layer(sim decode dispatch host memory observers policies sm)
 target_link_libraries(warpsim_sim PUBLIC warpsim::arch warpsim::traces)

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include <warpsim/sim/launch_state.hpp>
+#include <warpsim/sim/kernel_run.hpp>
+#include <warpsim/sim/memory/memory_map.hpp>
 
 namespace warpsim::sim {
 namespace {
@@ -12,22 +13,23 @@ namespace {
 constexpr double kNotableShare = 0.1;
 
 template <class Predicate>
-double executed(const Code& code, Predicate matches) {
+double executed(const KernelPart& whole, Predicate matches) {
   double count = 0;
-  for (const Op& op : code.ops) count += matches(op) ? static_cast<double>(op.executed) : 0;
+  for (const Op& op : whole.ops) count += matches(op) ? static_cast<double>(op.executed) : 0;
   return count;
 }
 
 class Review {
  public:
-  Review(const LaunchState& launch, const Result& result, double cycles)
-      : launch_(launch),
-        timing_(launch.gpu.timing),
-        events_(launch.unmodelled),
+  Review(const KernelPart& whole, const MemoryMap& map, const Result& result, double cycles)
+      : whole_(whole),
+        map_(map),
+        timing_(whole.run.gpu.timing),
+        events_(whole.unmodelled),
         result_(result),
         cycles_(cycles),
-        blocks_(static_cast<double>(launch.trace.shape.grid.count())),
-        busySms_(std::min<double>(launch.gpu.chip.sms, blocks_)),
+        blocks_(static_cast<double>(whole.run.trace.shape.grid.count())),
+        busySms_(std::min<double>(whole.run.gpu.chip.sms, blocks_)),
         warpCycles_(std::accumulate(result.stalls.begin(), result.stalls.end(), 0.0)) {}
 
   std::vector<std::string> notes() && {
@@ -43,7 +45,7 @@ class Review {
   /// The constant cache serves one address at a time, so a load takes up to 32 turns.
   void constantLoads() {
     const double loads =
-        executed(launch_.code, [&](const Op& op) { return launch_.code.details[op.index].indexesConstants; });
+        executed(whole_, [&](const Op& op) { return whole_.run.code.details[op.index].indexesConstants; });
     const double worstCycles = loads / busySms_ * kWarpSize * timing_.lsu.controlInterval;
     if (worstCycles < (1 + kNotableShare) * cycles_) return;
     notes_.emplace_back(
@@ -53,9 +55,8 @@ class Review {
   }
 
   void textures() {
-    const double fetches =
-        executed(launch_.code, [](const Op& op) { return op.work == traces::Work::Texture; });
-    if (fetches * static_cast<double>(launch_.l2.roundTrip()) < kNotableShare * warpCycles_) return;
+    const double fetches = executed(whole_, [](const Op& op) { return op.work == traces::Work::Texture; });
+    if (fetches * static_cast<double>(map_.roundTrip()) < kNotableShare * warpCycles_) return;
     notes_.emplace_back(
         "It fetches textures, and the texture cache is not modelled. A fetch without addresses is timed as a "
         "hit in L2, so the time can be too long or too short, and DRAM's traffic is too low.");
@@ -63,7 +64,7 @@ class Review {
 
   void loadsAfterStores() {
     const auto loads = static_cast<double>(events_.loadsAfterNarrowStores);
-    if (loads * static_cast<double>(launch_.l2.roundTrip()) < kNotableShare * warpCycles_) return;
+    if (loads * static_cast<double>(map_.roundTrip()) < kNotableShare * warpCycles_) return;
     notes_.emplace_back(
         "It loads what it has just stored in bytes, in halves or as volatile. Such loads wait for the store, "
         "which is not modelled, so the real launch can take two to four times as long.");
@@ -82,7 +83,7 @@ class Review {
   /// Blocks that are all resident, and each draw several numbers from a counter, are taken to draw their
   /// work.
   void workQueue() {
-    const bool resident = blocks_ <= 1.0 * result_.capacity.blocksPerSm * launch_.gpu.chip.sms;
+    const bool resident = blocks_ <= 1.0 * result_.capacity.blocksPerSm * whole_.run.gpu.chip.sms;
     if (!resident || blocks_ < 2 || static_cast<double>(events_.workItems) < 2 * blocks_) return;
     notes_.emplace_back(
         "Its blocks seem to take their work from an atomic counter. The replay keeps the shares that they "
@@ -90,7 +91,8 @@ class Review {
         "while they were traced, so it can end late, and a what-if on it does not hold.");
   }
 
-  const LaunchState& launch_;
+  const KernelPart& whole_;
+  const MemoryMap& map_;
   const arch::Timing& timing_;
   const UnmodelledEvents& events_;
   const Result& result_;
@@ -103,8 +105,17 @@ class Review {
 
 }  // namespace
 
-std::vector<std::string> approximationsOf(const LaunchState& launch, const Result& result, double cycles) {
-  return Review(launch, result, cycles).notes();
+UnmodelledEvents& UnmodelledEvents::operator+=(const UnmodelledEvents& other) {
+  loadsAfterNarrowStores += other.loadsAfterNarrowStores;
+  scatteredLoads += other.scatteredLoads;
+  scatteredRereads += other.scatteredRereads;
+  workItems += other.workItems;
+  return *this;
+}
+
+std::vector<std::string> approximationsOf(const KernelPart& whole, const MemoryMap& map, const Result& result,
+                                          double cycles) {
+  return Review(whole, map, result, cycles).notes();
 }
 
 }  // namespace warpsim::sim

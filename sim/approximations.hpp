@@ -10,7 +10,8 @@
 
 namespace warpsim::sim {
 
-struct LaunchState;
+struct KernelPart;
+class MemoryMap;
 
 /// What the SMs count for this purpose alone.
 struct UnmodelledEvents {
@@ -18,9 +19,13 @@ struct UnmodelledEvents {
   uint64_t scatteredLoads = 0;          ///< Of many lines at once.
   uint64_t scatteredRereads = 0;        ///< Those that found their warp's lines of last time evicted.
   uint64_t workItems = 0;               ///< Atomic operations of one lane whose result is used.
+
+  UnmodelledEvents& operator+=(const UnmodelledEvents& other);
 };
 
-/// A sentence each. `result` is complete but for its notes, and `cycles` is its time without the overhead.
-std::vector<std::string> approximationsOf(const LaunchState& launch, const Result& result, double cycles);
+/// A sentence each. `whole` has the counts of all threads, `result` is complete but for its notes, and
+/// `cycles` is its time without the overhead.
+std::vector<std::string> approximationsOf(const KernelPart& whole, const MemoryMap& map, const Result& result,
+                                          double cycles);
 
 }  // namespace warpsim::sim

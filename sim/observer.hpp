@@ -29,9 +29,10 @@ struct Event {
   uint16_t warp = 0;  ///< Within its block.
   uint8_t scheduler = 0;
   EventKind kind = EventKind::BlockAssigned;
+  uint32_t kernel = 0;  ///< Index among the device's launches.
 };
 
-/// Watches a replay. Events come in batches, in order of time over the whole chip.
+/// Watches one launch. Events come in batches, in order of time over the whole chip.
 class Observer {
  public:
   virtual ~Observer() = default;

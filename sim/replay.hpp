@@ -14,6 +14,8 @@ namespace warpsim::sim {
 
 class Scheduler;
 class L2Contents;
+class CachePolicy;
+class DispatchPolicy;
 
 /// Makes one SM's warp schedulers. schedulerWith<Policy>() in <warpsim/sim/scheduler.hpp> gives one.
 using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(const arch::Gpu&)>;
@@ -31,6 +33,16 @@ struct Options {
   /// Called now and then with the warp instructions replayed since the last call. It may throw, to stop the
   /// replay.
   std::function<void(uint64_t instructions)> progress;
+  /// The other seams: memory/cache_policy.hpp and dispatch/dispatch_policy.hpp. Unset, each is the shipped
+  /// one.
+  std::function<std::unique_ptr<CachePolicy>(const arch::Gpu&)> l1Policy, l2Policy;
+  std::function<std::unique_ptr<DispatchPolicy>(const arch::Gpu&)> dispatchPolicy;
+  /// Threads for this replay; the result is the same for any number. With more than one, the trace's
+  /// `readChunk` is called from several at once.
+  unsigned jobs = 1;
+  /// The most cycles for which SMs run without the memory system; 0 is as many as the GPU's latencies allow.
+  /// It is for tests of the engine, and a smaller one is only slower.
+  Cycle window = 0;
 };
 
 /// Throws an Error if the launch cannot fit, the trace is damaged or the replay cannot advance.

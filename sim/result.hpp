@@ -41,6 +41,9 @@ struct InstructionProfile {
   uint64_t executed = 0;
   uint64_t exits = 0;    ///< Warps whose path ended here.
   StallCycles stalls{};  ///< Spent waiting to issue this instruction, or draining after it.
+  /// The cycles that later instructions waited for this one's result, or for it to have read its registers.
+  /// They are among the stalls of those instructions too.
+  uint64_t awaitedCycles = 0;
 };
 
 struct MemoryTraffic {
@@ -53,10 +56,13 @@ struct MemoryTraffic {
   uint64_t dramWriteBytes = 0;
   uint64_t sharedAccesses = 0;
   uint64_t sharedConflicts = 0;  ///< Passes over the banks beyond the fewest that the access needs.
+
+  MemoryTraffic& operator+=(const MemoryTraffic& other);
 };
 
 /// The share of the time in which blocks ran that each kind of unit was busy, from 0 to 1. An SM's units are
-/// averaged over all SMs.
+/// averaged over all SMs. Those that launches share, which is all but issue and the pipes, count the
+/// work of every launch on the device so far.
 struct Utilisation {
   double issue = 0;
   double arithmetic = 0;  ///< The busiest pipe but the tensor core.
@@ -70,6 +76,7 @@ struct Utilisation {
 struct Result {
   arch::Capacity capacity;
   std::vector<arch::SmResidency> sms;
+  uint64_t startCycle = 0;     ///< On its device, where the first launch starts at 0.
   uint64_t elapsedCycles = 0;  ///< With the kernel's fixed overhead.
   double durationNs = 0;
   uint64_t warpInstructions = 0;

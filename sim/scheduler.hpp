@@ -9,8 +9,8 @@
 #include <vector>
 
 #include <warpsim/base/error.hpp>
-#include <warpsim/sim/issue.hpp>
 #include <warpsim/sim/replay.hpp>
+#include <warpsim/sim/sm/issue.hpp>
 
 namespace warpsim::sim {
 
@@ -48,22 +48,20 @@ class PolicyScheduler final : public Scheduler {
     }
   }
 
-  /// Time goes in slices of about a trip to shared memory, the quickest way in which an SM's schedulers
-  /// interact.
   void advance(Sm& sm, Cycle begin, Cycle end) override {
-    constexpr Cycle kSlice = 32;
-    const std::span<Partition> partitions = sm.partitions();
-    masks_.resize(partitions[0].queue.groups());
+    const std::span<SubPartition> subPartitions = sm.subPartitions();
+    masks_.resize(subPartitions[0].queue.groups());
+    const bool usual = masks_.size() == 1 && !sm.countsByInstruction();
     while (true) {
       Cycle next = kNever;
-      for (const Partition& partition : partitions) next = std::min(next, partition.next);
+      for (const SubPartition& subPartition : subPartitions) next = std::min(next, subPartition.next);
       if (next >= end) return sm.setNextIssue(next);
       next = std::max(next, begin);
-      sm.beginSlice(next);
-      if (masks_.size() == 1) {
-        issueSlice<true>(sm, next, std::min(end, next + kSlice));
+      sm.beginStep(next);
+      if (usual) {
+        issueStep<true>(sm, next, std::min(end, endOfStep(next)));
       } else {
-        issueSlice<false>(sm, next, std::min(end, next + kSlice));
+        issueStep<false>(sm, next, std::min(end, endOfStep(next)));
       }
     }
   }
@@ -72,58 +70,67 @@ class PolicyScheduler final : public Scheduler {
   static constexpr size_t kMostSchedulers = 64;  ///< A bit each.
 
   /// In each round every scheduler chooses, and then every one issues: a choice is a long chain of steps that
-  /// wait for each other, and the host overlaps those of different schedulers.
-  template <bool kOneGroup>
-  void issueSlice(Sm& sm, Cycle begin, Cycle end) {
-    const std::span<Partition> partitions = sm.partitions();
+  /// wait for each other, and the host overlaps those of different schedulers. `kUsual` is for at most 16
+  /// warps a scheduler, of one kernel whose stalls are counted only in total.
+  template <bool kUsual>
+  void issueStep(Sm& sm, Cycle begin, Cycle end) {
+    const std::span<SubPartition> subPartitions = sm.subPartitions();
     uint64_t busy = 0;
-    for (size_t i = 0; i < partitions.size(); ++i) {
-      Partition& partition = partitions[i];
-      busy |= static_cast<uint64_t>(partition.next < end) << i;
-      if (end - partition.queue.base() >= ReadyQueue::kReach) partition.rebase(begin);
-      partition.now = std::max(partition.now, begin);
+    for (size_t i = 0; i < subPartitions.size(); ++i) {
+      SubPartition& subPartition = subPartitions[i];
+      busy |= static_cast<uint64_t>(subPartition.next < end) << i;
+      if (end - subPartition.queue.base() >= ReadyQueue::kReach) subPartition.rebase(begin);
+      subPartition.now = std::max(subPartition.now, begin);
     }
-    uint64_t passedOver = 0;
+    PassedOver passedOver;
     std::array<Choice, kMostSchedulers> choices;
     while (busy != 0) {
       size_t chosen = 0;
       for (uint64_t left = busy; left != 0; left &= left - 1) {
         const auto i = static_cast<size_t>(std::countr_zero(left));
-        if (choose<kOneGroup>(partitions[i], policies_[i], end, choices[chosen], passedOver)) {
+        if (choose<kUsual>(subPartitions[i], policies_[i], end, choices[chosen], passedOver)) {
           ++chosen;
         } else {
           busy ^= uint64_t{1} << i;
         }
       }
       for (const Choice& choice : std::span(choices.data(), chosen))
-        issue(sm, choice, interval_, kOneGroup ? 1 : masks_.size());
+        issue(sm, choice, interval_, kUsual ? 1 : masks_.size());
     }
-    sm.launch().passedOver += passedOver;
+    if (kUsual) sm.countPassedOver(passedOver);
   }
 
   /// False if the scheduler has nothing to issue before `end`.
-  template <bool kOneGroup>
-  [[gnu::always_inline]] bool choose(Partition& partition, Policy& policy, Cycle end, Choice& choice,
-                                     uint64_t& passedOver) {
-    const ReadyQueue& queue = partition.queue;
+  template <bool kUsual>
+  [[gnu::always_inline]] bool choose(SubPartition& subPartition, Policy& policy, Cycle end, Choice& choice,
+                                     PassedOver& passedOver) {
+    const ReadyQueue& queue = subPartition.queue;
     uint32_t onlyMask = 0;
-    const std::span<uint32_t> masks = kOneGroup ? std::span(&onlyMask, 1) : std::span(masks_);
+    const std::span<uint32_t> masks = kUsual ? std::span(&onlyMask, 1) : std::span(masks_);
     const ReadyQueue::Offset offset =
-        queue.next(static_cast<ReadyQueue::Offset>(partition.now - queue.base()), masks);
+        queue.next(static_cast<ReadyQueue::Offset>(subPartition.now - queue.base()), masks);
     const Cycle cycle = queue.base() + offset;
     if (cycle >= end) {
-      partition.next = offset < ReadyQueue::kFar ? cycle : std::max(partition.now, partition.earliestIssue());
+      subPartition.next =
+          offset < ReadyQueue::kFar ? cycle : std::max(subPartition.now, subPartition.earliestIssue());
       return false;
     }
     const Eligible eligible(masks, queue.blocks());
-    const uint32_t place = policy.choose(eligible, LastIssue{partition.lastPlace, partition.lastYielded});
+    const uint32_t place =
+        policy.choose(eligible, LastIssue{subPartition.lastPlace, subPartition.lastYielded});
     if (!eligible.has(place)) [[unlikely]] {
       refuseChoice(place);
     }
-    passedOver += eligible.count() - 1;
+    if constexpr (kUsual) {
+      const uint32_t others = onlyMask & ~(1U << place);
+      passedOver.all += static_cast<uint32_t>(std::popcount(others));
+      passedOver.forMemory += static_cast<uint32_t>(std::popcount(others & queue.placesFor(kMemoryUnit)));
+    } else {
+      Sm::countPassedOver(queue, eligible, place);
+    }
     Warp* warp = queue.warpAt(place);
     __builtin_prefetch(warp->operands + warp->op->site);
-    choice = {&partition, warp, warp->op, cycle, place, offset};
+    choice = {&subPartition, warp, warp->op, cycle, place, offset};
     return true;
   }
 

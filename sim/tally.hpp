@@ -1,11 +1,11 @@
 #pragma once
 
-#include <warpsim/sim/launch_state.hpp>
+#include <warpsim/sim/kernel_run.hpp>
 
 namespace warpsim::sim {
 
-/// Adds to `result` what the instructions counted: their number, their stalls and the load on the schedulers
-/// and pipes. `cycles` is the time in which blocks ran.
-void tallyInstructions(LaunchState& launch, double cycles, Result& result);
+/// Sets the stalls, the instructions and the pipes' utilisation of a launch whose blocks ran for `cycles`.
+/// `whole` has the counts of all threads, and gives up its profiles.
+void tallyInstructions(KernelPart& whole, double cycles, Result& result);
 
 }  // namespace warpsim::sim

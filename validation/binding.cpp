@@ -14,12 +14,6 @@
 namespace warpsim::validation {
 namespace {
 
-/// A cause, and about how many cycles its relief would save.
-struct Candidate {
-  Binding binding;
-  double savedCycles = 0;
-};
-
 /// Whether twice as much of one resource makes room for nearly twice the blocks, or another limit is near.
 bool bindsAlone(const arch::Gpu& gpu, const Shape& shape, arch::Limit limit, uint32_t blocksPerSm) {
   arch::Gpu larger{.architecture = gpu.architecture, .chip = gpu.chip, .sm = gpu.sm};
@@ -64,14 +58,11 @@ class Judge {
     if (nearness > 0.9) unit.text += fmt::format(", and nearly as much by {}", runnerUp.text);
     const double relieved = span_ / 2 * std::pow(load, 3) * (1 - std::pow(nearness, 6) / 2);
     const double waiting = span_ / 2 * (1 - std::pow(load, 1.5));
-    const std::array<Candidate, 3> candidates = {
-        {{unit, relieved},
-         {{"launch_overhead", "the fixed cost of a launch"}, overhead_ / 2},
-         // Without waiting blocks, no resource of the GPU adds warps; so a unit that is fairly busy goes
-         // first.
-         hasWaitingBlocks() ? Candidate{limitOnWarps(), waiting * 2 / 3}
-                            : Candidate{shortageOfWarps(), waiting / 4}}};
-    return std::ranges::max(candidates, {}, &Candidate::savedCycles).binding;
+    // Without waiting blocks, no resource of the GPU adds warps; so a unit that is fairly busy goes first.
+    const bool byUnit = relieved >= waiting * (hasWaitingBlocks() ? 2.0 / 3 : 1.0 / 4);
+    const double saved = byUnit ? relieved : waiting * 2 / 3;
+    if (overhead_ / 2 > saved) return {"launch_overhead", "the fixed cost of a launch"};
+    return byUnit ? unit : hasWaitingBlocks() ? limitOnWarps() : shortageOfWarps();
   }
 
  private:

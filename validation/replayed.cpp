@@ -15,7 +15,14 @@ class InputReplay {
   InputReplay(const Input& input, const Scenario& scenario, const ReplayOptions& options)
       : input_(input), scenario_(scenario), options_(options) {
     if (options.l2 == L2Start::Carried) carriedL2_ = sim::makeL2Contents(scenario.gpu);
+    // Launches side by side waste less than threads within one, so those only get the cores that are left.
+    const unsigned jobs = options.jobs == 0 ? availableCores() : options.jobs;
+    launchesAtOnce_ =
+        carriedL2_ ? 1 : static_cast<unsigned>(std::clamp<size_t>(input.launches.size(), 1, jobs));
+    jobsOfEach_ = jobs / launchesAtOnce_;
   }
+
+  unsigned launchesAtOnce() const { return launchesAtOnce_; }
 
   ReplayedLaunch replayOrFail(size_t position) {
     const InputLaunch& launch = input_.launches[position];
@@ -42,8 +49,10 @@ class InputReplay {
 
  private:
   sim::Result replay(size_t position, const traces::Trace& trace) {
-    sim::Options options{
-        .scheduler = options_.scheduler, .l2 = carriedL2_, .useControlBits = options_.useControlBits};
+    sim::Options options{.scheduler = options_.scheduler,
+                         .l2 = carriedL2_,
+                         .useControlBits = options_.useControlBits,
+                         .jobs = jobsOfEach_};
     const bool twice = options_.l2 == L2Start::Warm;
     // A launch's size is unknown until it is opened, so each is an equal part of the whole.
     const double steps = static_cast<double>(std::max<uint64_t>(trace.warpInstructions, 1)) *
@@ -66,6 +75,8 @@ class InputReplay {
   const Scenario& scenario_;
   const ReplayOptions& options_;
   std::shared_ptr<sim::L2Contents> carriedL2_;
+  unsigned launchesAtOnce_;
+  unsigned jobsOfEach_;
   std::atomic<double> done_ = 0;
 };
 
@@ -74,7 +85,7 @@ class InputReplay {
 std::vector<ReplayedLaunch> replayAll(const Input& input, const Scenario& scenario,
                                       const ReplayOptions& options) {
   InputReplay replay(input, scenario, options);
-  return parallelMap(input.launches.size(), options.l2 == L2Start::Carried ? 1 : options.jobs,
+  return parallelMap(input.launches.size(), replay.launchesAtOnce(),
                      [&](size_t position) { return replay.replayOrFail(position); });
 }
 

@@ -131,3 +131,26 @@ assumed:
   dram.queue_ns: 28
   dram.refresh_ns: 300
   dram.refresh_interval_ns: 3900
+  sm.reconvergence: 2
+  fetch.dram_lines: 6
+  constant.dram_bytes: 256
+  lsu.special_register_passes: 2
+  lsu.store_acknowledge: 2
+  lsu.result_cycles: 2
+  l1.ways: 8
+  l1.tag_banks: 4
+  l1.paths: 2
+  l1.texture_passes: 8
+  l2.ways: 8
+  l2.line_bytes: 128
+  l2.partition_bytes: 4096
+  l2.burst_bytes: 1024
+  l2.back_pressure_latency: 192
+  l2.partial_share: 0.111
+  dram.page_bytes: 512
+  dram.open_pages: 1024
+  dram.banks: 0
+  dram.bank_bytes: 256
+  dram.bank_load: 0.85
+  dram.mixed_bytes: 128KiB
+  dram.translated_bytes: 2MiB

@@ -31,6 +31,7 @@ assumed:
     clock.sm_mhz: 1350
     clock.dram_mhz: 900
     dram.bytes_per_cycle: 96
+    dram.channels: 6
     l2.bytes: 0
     chip.sms_per_tpc: 2
     chip.gpcs: 8

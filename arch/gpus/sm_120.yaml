@@ -13,6 +13,7 @@ assumed:
     clock.sm_mhz: 2407
     clock.dram_mhz: 14001
     dram.bytes_per_cycle: 128
+    dram.channels: 16
     l2.bytes: 96MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 11

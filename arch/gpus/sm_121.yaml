@@ -9,6 +9,7 @@ assumed:
     clock.sm_mhz: 2418
     clock.dram_mhz: 4266
     dram.bytes_per_cycle: 64
+    dram.channels: 8
     l2.bytes: 24MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 4

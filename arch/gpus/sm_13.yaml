@@ -9,6 +9,7 @@ assumed:
     clock.sm_mhz: 1296
     clock.dram_mhz: 1107
     dram.bytes_per_cycle: 128
+    dram.channels: 8
     l2.bytes: 0
     chip.sms_per_tpc: 3
     chip.gpcs: 10

@@ -43,6 +43,7 @@ assumed:
     clock.sm_mhz: 701
     clock.dram_mhz: 1848
     dram.bytes_per_cycle: 96
+    dram.channels: 6
     l2.bytes: 768KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 4

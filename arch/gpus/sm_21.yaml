@@ -10,6 +10,7 @@ assumed:
     clock.sm_mhz: 675
     clock.dram_mhz: 1800
     dram.bytes_per_cycle: 64
+    dram.channels: 4
     l2.bytes: 512KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 2

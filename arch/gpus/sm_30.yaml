@@ -26,6 +26,7 @@ assumed:
     clock.sm_mhz: 1058
     clock.dram_mhz: 3004
     dram.bytes_per_cycle: 64
+    dram.channels: 4
     l2.bytes: 512KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 4

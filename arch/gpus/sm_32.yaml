@@ -11,6 +11,7 @@ assumed:
     clock.sm_mhz: 852
     clock.dram_mhz: 924
     dram.bytes_per_cycle: 16
+    dram.channels: 1
     l2.bytes: 128KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 1

@@ -12,6 +12,7 @@ assumed:
     clock.sm_mhz: 875
     clock.dram_mhz: 2505
     dram.bytes_per_cycle: 96
+    dram.channels: 6
     l2.bytes: 1536KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 5

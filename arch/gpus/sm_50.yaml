@@ -12,6 +12,7 @@ assumed:
     clock.sm_mhz: 1085
     clock.dram_mhz: 2700
     dram.bytes_per_cycle: 32
+    dram.channels: 2
     l2.bytes: 2MiB
     chip.sms_per_tpc: 1
     chip.gpcs: 1

@@ -10,6 +10,7 @@ assumed:
     clock.sm_mhz: 998
     clock.dram_mhz: 1600
     dram.bytes_per_cycle: 16
+    dram.channels: 1
     l2.bytes: 256KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 1

@@ -12,6 +12,7 @@ assumed:
     clock.sm_mhz: 1303
     clock.dram_mhz: 715
     dram.bytes_per_cycle: 1024
+    dram.channels: 32
     l2.bytes: 4MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 6

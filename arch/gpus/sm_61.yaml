@@ -10,6 +10,7 @@ assumed:
     clock.sm_mhz: 1733
     clock.dram_mhz: 5005
     dram.bytes_per_cycle: 64
+    dram.channels: 4
     l2.bytes: 2MiB
     chip.sms_per_tpc: 1
     chip.gpcs: 4

@@ -9,6 +9,7 @@ assumed:
     clock.sm_mhz: 1300
     clock.dram_mhz: 1866
     dram.bytes_per_cycle: 32
+    dram.channels: 2
     l2.bytes: 512KiB
     chip.sms_per_tpc: 1
     chip.gpcs: 1

@@ -20,6 +20,7 @@ assumed:
     clock.sm_mhz: 1455
     clock.dram_mhz: 877
     dram.bytes_per_cycle: 1024
+    dram.channels: 32
     l2.bytes: 6MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 6

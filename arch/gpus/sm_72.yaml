@@ -11,6 +11,7 @@ assumed:
     clock.sm_mhz: 1377
     clock.dram_mhz: 2133
     dram.bytes_per_cycle: 64
+    dram.channels: 8
     l2.bytes: 512KiB
     chip.sms_per_tpc: 2
     chip.gpcs: 1

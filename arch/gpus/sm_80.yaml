@@ -23,6 +23,7 @@ assumed:
     clock.sm_mhz: 1410
     clock.dram_mhz: 1215
     dram.bytes_per_cycle: 1280
+    dram.channels: 40
     l2.bytes: 40MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 7

@@ -11,6 +11,7 @@ assumed:
     clock.sm_mhz: 1300
     clock.dram_mhz: 3200
     dram.bytes_per_cycle: 64
+    dram.channels: 8
     l2.bytes: 4MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 2

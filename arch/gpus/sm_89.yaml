@@ -13,6 +13,7 @@ assumed:
     clock.sm_mhz: 2520
     clock.dram_mhz: 10501
     dram.bytes_per_cycle: 96
+    dram.channels: 12
     l2.bytes: 72MiB
     chip.sms_per_tpc: 2
     chip.gpcs: 11

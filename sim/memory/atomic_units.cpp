@@ -3,33 +3,34 @@
 #include <algorithm>
 
 #include <warpsim/base/bits.hpp>
+#include <warpsim/base/shape.hpp>
+#include <warpsim/sim/memory/line.hpp>
 
 namespace warpsim::sim {
 
 AtomicUnits::AtomicUnits(const arch::Timing& timing)
-    : queue_(timing.memory.queuedAtomics), slices_(timing.memory.l2Slices) {
+    : slices_(divideUp(timing.memory.l2Slices, timing.memory.dramChannels)) {
   const double l2Cycle = timing.clocks.smMhz / timing.clocks.l2Mhz;
   wholeSector_ = ticksOf(l2Cycle);
   partOfSector_ = ticksOf(l2Cycle * timing.memory.atomicInterval);
   floatAddition_ = ticksOf(l2Cycle * timing.memory.floatAtomicInterval);
 }
 
-AtomicUnits::Times AtomicUnits::serve(Cycle floor, Cycle arrival, uint64_t line, const LineUse& use,
-                                      bool floating) {
-  const Cycle queued = queue_.admit(arrival, use.sectorTurns);
-  const uint32_t whole = countOf(use.wholeSectors);
-  Ticks work = whole * wholeSector_ + (use.sectorTurns - whole) * partOfSector_;
-  Cycle begin = slices_[spreadOver(slices_.size(), line / kLinesInSlice)].serve(floor, queued, work);
-  if (floating) {
-    const Ticks chain = floatAddition_ * use.sectorTurns / countOf(use.sectors);
-    forEachBit(use.sectors, [&](uint32_t sector) {
-      const uint64_t number = line * countOf(kAllSectors) + sector;
-      begin = floatSectors_[spreadOver(floatSectors_.size(), number)].serve(floor, begin, chain);
+AtomicUnits::Times AtomicUnits::serve(Cycle sent, uint32_t hash, const Posted& posted) {
+  const Sectors& sectors = posted.request->sectors;
+  const uint32_t whole = countOf(sectors.whole);
+  Ticks work = whole * wholeSector_ + (sectors.turns - whole) * partOfSector_;
+  Cycle begin = slices_[placeOf(slices_.size(), hash)].serve(sent, work);
+  if (posted.requestKind() == RequestKind::FloatAtomic) {
+    const Ticks chain = floatAddition_ * sectors.turns / countOf(sectors.accessed);
+    forEachBit(sectors.accessed, [&](uint32_t sector) {
+      const uint64_t number = posted.line * countOf(kAllSectors) + sector;
+      const size_t index = (placeOf(floatSectors_.size(), hash) + number % 16) % floatSectors_.size();
+      begin = std::max(begin, floatSectors_[index].serve(sent, chain));
     });
     work = std::max(work, chain);
   }
-  queue_.hold(begin, use.sectorTurns);
-  return {queued, begin, work >> kTickBits};
+  return {begin, work >> kTickBits};
 }
 
 double AtomicUnits::busyCycles() const {

@@ -192,17 +192,21 @@ void countPasses(const Lanes& lanes, const arch::LoadStore& lsu, Footprint& resu
     countGroup(lanes, lanes.among(first, groupSize), unit, places, result);
 }
 
-/// Where L1 reads several tags a cycle, they lie in four banks, by a hash that spreads regular strides
-/// evenly.
+/// Where L1 reads several tags a cycle, they lie in banks. A line's bank is the exclusive or of its number's
+/// digits, which spreads regular strides evenly.
 uint32_t countLookUps(const std::vector<LineUse>& lines, const arch::LoadStore& lsu) {
   if (lsu.l1LinesPerCycle <= 1) return static_cast<uint32_t>(lines.size());
-  constexpr uint64_t kEvenBits = 0x5555555555555555;
-  std::array<uint32_t, 4> inBank{};
+  const auto digitBits =
+      static_cast<uint32_t>(std::max(1, static_cast<int>(std::bit_width(lsu.tagBanks - 1))));
+  std::array<uint8_t, 64> inBank{};
+  uint32_t most = 0;
   for (const LineUse& use : lines) {
-    const auto line = static_cast<uint64_t>(use.line);
-    ++inBank[std::popcount(line & kEvenBits) % 2 + std::popcount(line & ~kEvenBits) % 2 * 2];
+    auto folded = static_cast<uint64_t>(use.line);
+    for (uint32_t shift = digitBits; shift < 64; shift *= 2) folded ^= folded >> shift;
+    const auto digit = static_cast<uint32_t>(folded) & ((1U << digitBits) - 1);
+    most = std::max<uint32_t>(most, ++inBank[digit < lsu.tagBanks ? digit : digit - lsu.tagBanks]);
   }
-  return static_cast<uint32_t>(inBank.size()) * std::ranges::max(inBank);
+  return lsu.tagBanks * most;
 }
 
 void describe(const Lanes& lanes, traces::Space space, uint32_t alignment, const arch::LoadStore& lsu,

@@ -6,7 +6,7 @@
 
 #include <warpsim/arch/timing.hpp>
 #include <warpsim/base/shape.hpp>
-#include <warpsim/sim/memory/sector_cache.hpp>
+#include <warpsim/sim/memory/line.hpp>
 #include <warpsim/traces/computed_chunk.hpp>
 
 namespace warpsim::sim {

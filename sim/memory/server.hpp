@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <vector>
 
 #include <warpsim/sim/cycle.hpp>
+#include <warpsim/sim/host/ring.hpp>
 
 namespace warpsim::sim {
 
@@ -16,19 +16,18 @@ inline constexpr int kTickBits = 16;
 
 constexpr Ticks ticksOf(double cycles) { return static_cast<Ticks>(cycles * (1 << kTickBits)); }
 
-/// Something with a bandwidth. Its users run ahead of each other, so requests arrive out of order, though
-/// never before `floor`. Work therefore queues from the floor on, and an early arrival does not wait for an
-/// idle gap.
+/// Something with a bandwidth, which serves first what comes first.
 class Server {
  public:
-  /// Returns when service begins.
-  Cycle serve(Cycle floor, Cycle arrival, Ticks work) {
-    const Ticks begin = std::max(freeAt_, floor << kTickBits);
+  /// Work joins the queue at `cycle`, which must not fall from call to call. Returns when it begins.
+  Cycle serve(Cycle cycle, Ticks work) {
+    const Ticks begin = std::max(freeAt_, cycle << kTickBits);
     freeAt_ = begin + work;
     busy_ += work;
-    return std::max(arrival, begin >> kTickBits);
+    return begin >> kTickBits;
   }
 
+  Cycle freeAt() const { return freeAt_ >> kTickBits; }
   double busyCycles() const { return static_cast<double>(busy_) / (1 << kTickBits); }
   /// Without the work that is still queued then.
   double busyCyclesBefore(Cycle cycle) const {
@@ -45,8 +44,13 @@ class Queue {
  public:
   explicit Queue(uint32_t places) : leaving_(places) {}
 
-  /// When the next to come finds a place.
-  Cycle roomAt() const { return leaving_[oldest_]; }
+  /// When the next to come finds a place, behind `undecided` others whose time to leave is not known yet.
+  /// kNever if one of those has to leave first.
+  Cycle roomAt(size_t undecided = 0) const {
+    if (undecided >= leaving_.size()) return kNever;
+    const size_t place = oldest_ + undecided;
+    return leaving_[place < leaving_.size() ? place : place - leaving_.size()];
+  }
   void occupyUntil(Cycle cycle) {
     leaving_[oldest_] = cycle;
     oldest_ = oldest_ + 1 == leaving_.size() ? 0 : oldest_ + 1;
@@ -57,15 +61,28 @@ class Queue {
   size_t oldest_ = 0;
 };
 
-/// Something with a capacity, which requests hold until a known time and give back in order.
+/// Something with a capacity, which its holders give back in order. A holder's time may be told later.
 class Buffer {
  public:
-  explicit Buffer(uint32_t capacity) : capacity_(capacity), held_(kFirstEntries) {}
+  explicit Buffer(uint32_t capacity) : capacity_(capacity) {}
 
-  /// Returns when there is room for `amount`, or for as much as fits at all.
+  void resize(uint32_t capacity) { capacity_ = capacity; }
+
+  /// False if room for `amount` depends on a holder whose time is not known yet.
+  bool canAdmit(uint32_t amount) const {
+    uint32_t used = used_;
+    for (uint32_t holder = holders_.begin(); used + amount > capacity_ && holder != holders_.end();
+         ++holder) {
+      if (holders_[holder].until == kNever) return false;
+      used -= holders_[holder].amount;
+    }
+    return true;
+  }
+
+  /// Returns when there is room for `amount`, or for as much as fits at all. canAdmit must hold.
   Cycle admit(Cycle arrival, uint32_t amount) {
-    for (; oldest_ != newest_; ++oldest_) {
-      const Holder& holder = at(oldest_);
+    for (; !holders_.empty(); holders_.pop()) {
+      const Holder& holder = holders_.front();
       if (holder.until > arrival && used_ + amount <= capacity_) break;
       arrival = std::max(arrival, holder.until);
       used_ -= holder.amount;
@@ -73,34 +90,23 @@ class Buffer {
     return arrival;
   }
 
-  void hold(Cycle until, uint32_t amount) {
-    if (newest_ - oldest_ == held_.size()) grow();
-    at(newest_++) = {until, amount};
+  /// Returns the holder's number. With kNever, `release` must tell its time.
+  uint32_t hold(Cycle until, uint32_t amount) {
     used_ += amount;
+    holders_.push() = {until, amount};
+    return holders_.end() - 1;
   }
+  void release(uint32_t holder, Cycle until) { holders_[holder].until = until; }
 
  private:
-  static constexpr size_t kFirstEntries = 16;
-
   struct Holder {
     Cycle until;
     uint32_t amount;
   };
 
-  Holder& at(size_t position) { return held_[position & (held_.size() - 1)]; }
-
-  void grow() {
-    std::rotate(held_.data(), &at(oldest_), held_.data() + held_.size());
-    oldest_ = 0;
-    newest_ = held_.size();
-    held_.resize(2 * held_.size());
-  }
-
   uint32_t capacity_;
   uint32_t used_ = 0;
-  size_t oldest_ = 0;
-  size_t newest_ = 0;
-  std::vector<Holder> held_;
+  Ring<Holder> holders_;
 };
 
 }  // namespace warpsim::sim

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include <warpsim/sim/memory/sector_cache.hpp>
+#include <warpsim/sim/memory/line.hpp>
 
 namespace warpsim::sim {
 
@@ -14,10 +14,16 @@ class StoreCombiner {
   /// With room for no lines, nothing is combined.
   explicit StoreCombiner(uint32_t lines) : capacity_(lines), entries_(kPlacesPerLine * lines + 1) {}
 
-  /// Returns those of `sectors` that have to travel.
+  /// Those of `sectors` that would have to travel.
+  uint32_t newSectors(uint64_t line, uint32_t sectors) const {
+    const Entry& entry = entries_[spreadOver(entries_.size(), line)];
+    return holds(entry, line) ? sectors & ~entry.sectors : sectors;
+  }
+
+  /// Returns those that do.
   uint32_t add(uint64_t line, uint32_t sectors) {
     Entry& entry = entries_[spreadOver(entries_.size(), line)];
-    if (entry.line != line || opened_ - entry.opened >= capacity_) entry = {line, ++opened_, 0};
+    if (!holds(entry, line)) entry = {line, ++opened_, 0};
     return sectors & ~std::exchange(entry.sectors, entry.sectors | sectors);
   }
 
@@ -30,6 +36,10 @@ class StoreCombiner {
     uint32_t opened = 0;  ///< Lines are numbered as they come, and leave in that order.
     uint32_t sectors = 0;
   };
+
+  bool holds(const Entry& entry, uint64_t line) const {
+    return entry.line == line && opened_ - entry.opened < capacity_;
+  }
 
   uint32_t capacity_;
   uint32_t opened_ = 0;

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <warpsim/traces/description/description.hpp>
-
 #include "sim/kernel.hpp"
 #include "support/catch.hpp"
 
@@ -17,7 +15,7 @@ std::string notesOf(const traces::Trace& trace, const arch::Gpu& gpu = gpuWith()
 }
 
 std::string notesOfDescribed(const std::string& text, const arch::Gpu& gpu = gpuWith()) {
-  return notesOf(traces::parseDescription(text, "kernel.yaml").launches.front().open(), gpu);
+  return notesOf(described(text), gpu);
 }
 
 std::string notesOfLoop(const std::string& sass) {

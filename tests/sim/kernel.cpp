@@ -1,5 +1,6 @@
 #include "sim/kernel.hpp"
 
+#include <warpsim/traces/description/description.hpp>
 #include <warpsim/traces/format/trace_writer.hpp>
 #include <warpsim/traces/sass/sass.hpp>
 
@@ -52,6 +53,17 @@ traces::Trace kernelOf(const Shape& shape, const std::vector<Line>& lines,
     writer.addBlock(warps);
   }
   return writer.finish({.shape = shape}, program).open();
+}
+
+traces::Trace described(const std::string& yaml) {
+  return traces::parseDescription(yaml, "kernel.yaml").launches.front().open();
+}
+
+traces::Trace compiledForHopper(traces::Trace trace) {
+  auto program = std::make_shared<traces::Program>(*trace.program);
+  program->architecture = 90;
+  trace.program = program;
+  return trace;
 }
 
 arch::Gpu gpuWith(const std::vector<std::string>& settings, const std::string& name) {

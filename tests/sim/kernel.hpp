@@ -39,6 +39,12 @@ class Script {
 warpsim::traces::Trace kernelOf(const warpsim::Shape& shape, const std::vector<Line>& lines,
                                 const std::function<void(Script&)>& script);
 
+/// The first launch of a kernel description.
+warpsim::traces::Trace described(const std::string& yaml);
+
+/// The same trace, as if its code had been compiled for Hopper.
+warpsim::traces::Trace compiledForHopper(warpsim::traces::Trace trace);
+
 /// `settings` are KEY=VALUE.
 warpsim::arch::Gpu gpuWith(const std::vector<std::string>& settings = {}, const std::string& name = "h100");
 

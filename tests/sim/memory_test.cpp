@@ -121,12 +121,12 @@ TEST_CASE("a launch lasts until L2 has done its atomic operations, one after ano
 }
 
 TEST_CASE("warps leave while L2's queue has room for their atomic operations") {
-  const auto trace = kernelOf({.grid = {132}, .block = {256}}, {{"RED.E.ADD [R2.64], R0"}},
+  const auto trace = kernelOf({.grid = {132 * 24}, .block = {256}}, {{"RED.E.ADD [R2.64], R0"}},
                               [](Script& warp) { warp.run(0).global(kArray, 0); });
   const auto drain = [&](const std::string& places) {
     return stallsOf(sim::replay(gpuWith({"l2.queued_atomics=" + places}), trace), sim::Stall::Drain);
   };
-  CHECK(drain("100") > 20 * drain("40000"));
+  CHECK(drain("100") > 20 * drain("1000000"));
 }
 
 TEST_CASE("additions in floating point wait only for those on their sector") {

@@ -6,7 +6,6 @@
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/text.hpp>
-#include <warpsim/traces/description/description.hpp>
 
 #include "sim/kernel.hpp"
 #include "support/catch.hpp"
@@ -20,10 +19,6 @@ struct Subject {
   std::vector<std::string> settings;  ///< Under which the parameter has a part to play.
 };
 
-traces::Trace described(const std::string& text) {
-  return traces::parseDescription(text, "subject.yaml").launches.front().open();
-}
-
 /// The lines in a loop, as Hopper's compiler would give them, with `operands` run after each.
 traces::Trace compiled(const Shape& shape, const std::vector<Line>& lines, uint32_t rounds,
                        const std::function<void(Script&, uint32_t line, uint32_t round)>& operands = {}) {
@@ -35,10 +30,7 @@ traces::Trace compiled(const Shape& shape, const std::vector<Line>& lines, uint3
       }
     }
   });
-  auto program = std::make_shared<traces::Program>(*trace.program);
-  program->architecture = 90;
-  trace.program = program;
-  return trace;
+  return compiledForHopper(trace);
 }
 
 /// A chain of one instruction with its stall count, for a lone warp and for many.
@@ -50,6 +42,8 @@ void addChains(std::vector<Subject>& subjects) {
                                      {"IMAD R0, R0, R2, R3", {.stall = 4}},
                                      {"UIADD3 UR4, UR4, UR5, UR6", {.stall = 8}},
                                      {"BRA 0x1000", {.stall = 5}},
+                                     {"BSYNC B0", {.stall = 5}},
+                                     {"TEX.B.LL R0, R2, R4, R6, 2D"},
                                      {"RET.REL.NODEC R2 0x1000", {.stall = 5}},
                                      {"MEMBAR.SC.GPU"}};
   for (const Line& line : chained) {
@@ -83,8 +77,11 @@ void addFetches(std::vector<Subject>& subjects) {
   for (uint32_t i = 0; i < 5000; ++i) lines.push_back({"MOV R0, R1"});
   subjects.push_back({compiled({.block = {32}}, lines, 2)});
   lines.resize(32);
-  for (uint32_t i = 0; i < lines.size(); ++i) lines[i] = {fmt::format("MOV R0, c[0x0][{:#x}]", 32 * i)};
-  subjects.push_back({compiled({.block = {32}}, lines, 1)});
+  for (const int bank : {0, 3}) {
+    for (uint32_t i = 0; i < lines.size(); ++i)
+      lines[i] = {fmt::format("MOV R0, c[{:#x}][{:#x}]", bank, 32 * i)};
+    subjects.push_back({compiled({.block = {32}}, lines, 1)});
+  }
   subjects.push_back({compiled(
       {.block = {32}}, {{"LDC R0, c[0x0][0x40]", {.writeBarrier = 0}}, {"MOV R1, R0", {.waitMask = 1}}}, 1)});
 }
@@ -137,6 +134,13 @@ void addDescribed(std::vector<Subject>& subjects) {
       "{grid: 528, block: 1024, body: [{load: 'a[id]', bytes: 16}, {store: 'b[id]', bytes: 16}]}";
   subjects.push_back({described(copy), {"l2.bytes=4M"}});
   subjects.push_back({described(bodies[18]), {"l2.bytes=1M"}});
+  subjects.push_back({described("{grid: 66, block: 1024, body: [{store: 'a[id * 32]'}]}"), {"l2.bytes=16M"}});
+  subjects.push_back({described("{grid: 528, block: 1024, body: [{store: 'a[id * 8]'}]}")});
+  subjects.push_back(
+      {described("{grid: 1, block: 32, body: [{loop: 6000, body: [{load: 'a[(i % 1500) * 32]', from: acc}, "
+                 "int: 1]}]}")});
+  subjects.push_back(
+      {described("{grid: 66, block: 1024, body: [{reduce: 'a[0]'}, {load: 'b[id]'}, fp32: 1]}")});
   subjects.push_back(
       {described(
            "{grid: 132, block: 256, body: [{loop: 12, body: [{load: 'a[((block + i) % 132 + i % 2 * 132) "
@@ -208,7 +212,7 @@ TEST_CASE("Every timing parameter changes some kernel's time by at least 1%") {
   };
   Moves moves;
   gpuWith().timing.visit(moves);
-  REQUIRE(moves.all.size() >= 130);
+  REQUIRE(moves.all.size() >= 150);
   for (const auto& move : moves.all) {
     bool answered = false;
     for (const std::string& value : move.second) {

@@ -1,4 +1,4 @@
-#include <warpsim/sim/code.hpp>
+#include <warpsim/sim/decode/code.hpp>
 #include <warpsim/traces/format/capture_folder.hpp>
 
 #include "sim/kernel.hpp"
@@ -15,10 +15,7 @@ double cyclesPerRound(const std::vector<Line>& lines, const std::vector<uint32_t
     traces::Trace trace = kernelOf({.block = {32}}, lines, [&](Script& warp) {
       for (uint32_t step = 0; step < rounds * path.size(); ++step) warp.run(path[step % path.size()]);
     });
-    auto program = std::make_shared<traces::Program>(*trace.program);
-    program->architecture = 90;
-    trace.program = program;
-    return cyclesOf(gpu, trace);
+    return cyclesOf(gpu, compiledForHopper(trace));
   };
   return static_cast<double>(cycles(200) - cycles(100)) / 100;
 }

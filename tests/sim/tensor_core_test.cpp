@@ -1,4 +1,4 @@
-#include <warpsim/sim/tensor_core.hpp>
+#include <warpsim/sim/decode/tensor_core.hpp>
 
 #include <map>
 

@@ -129,15 +129,17 @@ GapWatch::GapWatch(const LaunchInfo& info, const Trace& trace) : trace_(trace) {
   if (std::ranges::count(info.approximations, kLossOfAnyText) == 0) return;
   for (const Instruction& instruction : trace.program->instructions)
     works_.push_back(describeOpcode(instruction.opcode).work);
+  chunksSeen_.resize(trace.chunkCount);
   trace_.readChunk = [this, read = trace.readChunk](size_t index) {
     auto chunk = read(index);
-    if (index == chunksSeen_) inspect(*chunk);
+    const std::lock_guard lock(mutex_);
+    if (!chunksSeen_[index]) inspect(*chunk);
+    chunksSeen_[index] = true;
     return chunk;
   };
 }
 
 void GapWatch::inspect(const Chunk& chunk) {
-  ++chunksSeen_;
   const uint32_t warps = trace_.shape.warpsPerBlock();
   for (size_t first = 0; first < chunk.warps.size(); first += warps) {
     uint32_t empty = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,7 @@ class GapWatch {
   GapWatch(const GapWatch&) = delete;
   GapWatch& operator=(const GapWatch&) = delete;
 
-  /// The same trace, to be replayed in its place, by one thread and while the watch lasts.
+  /// The same trace, to be replayed in its place while the watch lasts.
   const Trace& trace() const { return trace_; }
   /// Once every chunk was read: appends the sentences that `notes` does not have yet.
   void report(std::vector<std::string>& notes) const;
@@ -38,7 +39,8 @@ class GapWatch {
 
   Trace trace_;
   std::vector<Work> works_;  ///< By instruction; empty if nothing is watched.
-  size_t chunksSeen_ = 0;
+  std::mutex mutex_;         ///< A replay may read its chunks on several threads.
+  std::vector<bool> chunksSeen_;
   uint64_t emptyBlocks_ = 0;
   uint64_t emptyWarps_ = 0;  ///< In the other blocks.
   uint64_t unfinishedWarps_ = 0;

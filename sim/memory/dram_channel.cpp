@@ -1,0 +1,118 @@
+#include <warpsim/sim/memory/dram_channel.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <warpsim/base/hash.hpp>
+#include <warpsim/base/shape.hpp>
+#include <warpsim/sim/memory/line.hpp>
+
+namespace warpsim::sim {
+namespace {
+
+constexpr size_t kFirstTranslations = 16;
+/// With pages of 2 MiB, the translations of 8 GiB are remembered.
+constexpr size_t kMostTranslations = 4096;
+constexpr double kMostBanks = 4096;
+
+}  // namespace
+
+DramChannel::DramChannel(const arch::Timing& timing)
+    : pageShift_(shiftTo(timing.memory.dramPageBytes)),
+      rowShift_(shiftTo(timing.memory.dramBankBytes)),
+      translationShift_(shiftTo(timing.memory.translatedBytes)),
+      mostUnmixedReads_(divideUp(timing.memory.dramMixedBytes / kSectorBytes, timing.memory.dramChannels)),
+      openPages_(divideUp(timing.memory.dramOpenPages, timing.memory.dramChannels), ~0U),
+      translations_(kFirstTranslations) {
+  const arch::Memory& memory = timing.memory;
+  const double cyclesPerNs = timing.clocks.smMhz / 1000;
+  latency_ = static_cast<Cycle>(memory.dramLatencyNs * cyclesPerNs);
+  firstTouch_ = static_cast<Cycle>(memory.dramFirstTouchNs * cyclesPerNs);
+  refreshCycles_ = static_cast<uint32_t>(memory.dramRefreshNs * cyclesPerNs);
+  refreshInterval_ = static_cast<uint32_t>(memory.dramRefreshIntervalNs * cyclesPerNs) + 1;
+  const double bytesPerCycle =
+      memory.dramBytesPerCycle * timing.clocks.dramMhz / timing.clocks.smMhz / memory.dramChannels;
+  const auto timeOf = [&](uint32_t bytes, double efficiency) {
+    return ticksOf(bytes / (bytesPerCycle * efficiency));
+  };
+  readSector_ = std::max<Ticks>(1, timeOf(kSectorBytes, memory.dramReadEfficiency));
+  writeSector_ = timeOf(kSectorBytes, memory.dramWriteEfficiency);
+  turnaround_ =
+      std::max<Ticks>(0, timeOf(2 * kSectorBytes, memory.dramMixedEfficiency) - readSector_ - writeSector_);
+  openPage_ = timeOf(memory.dramAccessBytes, memory.dramScatteredEfficiency);
+  sizeBanks(timing);
+}
+
+/// A bank that is busy for a share u of the time, for S at a time, makes random arrivals wait
+/// S x u / (2 x (1 - u)). With the bus half full, that is dram.queue_ns.
+void DramChannel::sizeBanks(const arch::Timing& timing) {
+  const arch::Memory& memory = timing.memory;
+  const double halfLoad = memory.dramBankLoad / 2;
+  const double rowInBank = 2 * memory.dramQueueNs * timing.clocks.smMhz / 1000 * (1 - halfLoad) / halfLoad;
+  const double rowOnBus = static_cast<double>(readSector_) / ticksOf(1) * memory.dramBankBytes / kSectorBytes;
+  bankSlowness_ = rowInBank / rowOnBus;
+  const double explaining = std::ceil(bankSlowness_ / memory.dramBankLoad);
+  banks_.resize(memory.dramBanks != 0 ? memory.dramBanks
+                                      : static_cast<size_t>(std::clamp(explaining, 1.0, kMostBanks)));
+  if (memory.dramBanks == 0) bankSlowness_ = std::min(bankSlowness_, kMostBanks * memory.dramBankLoad);
+}
+
+Cycle DramChannel::read(Cycle cycle, uint64_t line, uint32_t sectors) {
+  unmixedReads_ = std::min(mostUnmixedReads_, unmixedReads_ + sectors);
+  const auto [onBus, inBank] = transfer(cycle, line, sectors * readSector_);
+  const Cycle begin = std::max({onBus, inBank, cycle + translationDelay(cycle, line)});
+  // Rows are refreshed at different times. The bus's loss to that is part of its measured efficiency.
+  const uint32_t sinceRefresh =
+      (static_cast<uint32_t>(begin) + static_cast<uint32_t>(scramble(line >> rowShift_) >> 40)) %
+      refreshInterval_;
+  const uint32_t refreshWait = sinceRefresh < refreshCycles_ ? refreshCycles_ - sinceRefresh : 0;
+  return begin + refreshWait + latency_;
+}
+
+Cycle DramChannel::write(Cycle cycle, uint64_t line, uint32_t sectors) {
+  const uint32_t mixed = std::min(sectors, unmixedReads_);
+  unmixedReads_ -= mixed;
+  return transfer(cycle, line, sectors * writeSector_ + mixed * turnaround_).onBus;
+}
+
+DramChannel::Transfer DramChannel::transfer(Cycle cycle, uint64_t line, Ticks bytesTime) {
+  const Ticks work = workOf(line, bytesTime);
+  const uint64_t row = line >> rowShift_;
+  Bank& bank = banks_[placeOf(banks_.size(), static_cast<uint32_t>(scramble(row)))];
+  const Cycle turn = bank.queue.serve(cycle, static_cast<Ticks>(static_cast<double>(work) * bankSlowness_));
+  if (std::exchange(bank.row, row) != row) bank.openedAt = turn;
+  return {bus_.serve(cycle, work), bank.openedAt};
+}
+
+/// An access to a page that is not open takes a least time of the bus.
+Ticks DramChannel::workOf(uint64_t line, Ticks transfer) {
+  if (transfer >= openPage_) return transfer;
+  const uint64_t page = line >> pageShift_;
+  uint32_t& open = openPages_[placeOf(openPages_.size(), static_cast<uint32_t>(scramble(page)))];
+  return std::exchange(open, static_cast<uint32_t>(page)) == static_cast<uint32_t>(page) ? transfer
+                                                                                         : openPage_;
+}
+
+Cycle DramChannel::translationDelay(Cycle cycle, uint64_t line) {
+  if (firstTouch_ == 0) return 0;
+  const uint64_t page = line >> translationShift_;
+  const auto entryOf = [](std::vector<Translation>& table, uint64_t number) -> Translation& {
+    return table[number & (table.size() - 1)];
+  };
+  // Most launches touch few pages, so the table grows only when two of them meet in it.
+  while (entryOf(translations_, page).page != page &&
+         entryOf(translations_, page).page != Translation().page &&
+         translations_.size() < kMostTranslations) {
+    std::vector<Translation> larger(4 * translations_.size());
+    for (const Translation& known : translations_) {
+      if (known.page != Translation().page) entryOf(larger, known.page) = known;
+    }
+    translations_ = std::move(larger);
+  }
+  Translation& entry = entryOf(translations_, page);
+  if (entry.page != page) entry = {page, cycle + firstTouch_};
+  return std::max<Cycle>(0, entry.ready - cycle);
+}
+
+}  // namespace warpsim::sim
