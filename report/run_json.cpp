@@ -16,6 +16,19 @@ Json totalsJson(const RunReport& report) {
   return totals;
 }
 
+Json programJson(const validation::ProgramReplay& program) {
+  if (!program.failure.empty()) return Json{}.set("error", program.failure);
+  const Json simulated = Json{}
+                             .set("span_ns", program.spanNs())
+                             .set("busy_ns", program.busyNs())
+                             .set("kernel_ns", program.kernelNs());
+  return Json{}.set("simulated", simulated).set("notes", Json::array().push(validation::kConcurrencyCaveat));
+}
+
+Json spanJson(const validation::LaunchSpan& span) {
+  return Json{}.set("start_ns", span.startNs).set("duration_ns", span.durationNs);
+}
+
 }  // namespace
 
 std::string runJson(const RunReport& report) {
@@ -26,6 +39,8 @@ std::string runJson(const RunReport& report) {
     if (report.replayed[i].simulated) kernel.set("bound_by", report.bindings[i].id);
     if (!report.caveats[i].empty()) kernel.set("caveats", report.caveats[i]);
     if (report.readings[i]) setReadings(kernel, *report.readings[i]);
+    if (report.program && report.program->failure.empty())
+      kernel.set("in_program", Json{}.set("simulated", spanJson(report.program->launches[i])));
     kernels.push(std::move(kernel));
   }
   Json settings;
@@ -40,6 +55,7 @@ std::string runJson(const RunReport& report) {
   setReplayOptions(document, report.options);
   if (!report.notes.empty()) document.set("notes", report.notes);
   document.set("inputs", Json::array().push(inputJson(report.input))).set("kernels", std::move(kernels));
+  if (report.program) document.set("program", programJson(*report.program));
   return (report.interrupted ? document.set("interrupted", true) : document.set("totals", totalsJson(report)))
       .text();
 }

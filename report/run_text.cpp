@@ -126,6 +126,25 @@ std::string launchRows(const RunReport& report, size_t columns) {
   return '\n' + table.text();
 }
 
+/// When each launch runs in the joint replay, beside its duration alone.
+std::string programText(const RunReport& report, size_t columns) {
+  const validation::ProgramReplay& program = *report.program;
+  if (!program.failure.empty()) return "\nTogether\n  failed\n";
+  const auto time = [](Value ns) { return figureText(ns, FigureUnit::Nanoseconds); };
+  Table table{{"#", "<kernel", "start", "end", "duration", "alone"}};
+  for (size_t i = 0; i < program.launches.size(); ++i) {
+    const auto& [start, duration] = program.launches[i];
+    const validation::InputLaunch& launch = report.input.launches[i];
+    table.add({std::to_string(launch.index),
+               shortName(launch.info.name, std::max(columns, kUsualColumns) - 56), time(start),
+               time(start + duration), time(duration),
+               time(report.replayed[i].simulated.value_or(Figures{}).durationNs)});
+  }
+  return fmt::format("\nTogether: {} from the first start to the last end, {} busy, {} in kernels\n{}{}",
+                     time(program.spanNs()), time(program.busyNs()), time(program.kernelNs()),
+                     table.text("  "), wrapped(validation::kConcurrencyCaveat, columns, "  "));
+}
+
 /// Each note once, with the launches that it is about.
 std::string notesText(const RunReport& report, size_t columns) {
   constexpr size_t kMostNamed = 8;
@@ -169,9 +188,10 @@ std::string runText(const RunReport& report, bool details, size_t columns) {
   const auto total = simulatedTotal(report.input, report.replayed);
   if (total && !report.interrupted &&
       (report.replayed.size() > 1 || report.input.launches.front().weight > 1)) {
-    text +=
-        "\nAll launches\n" + comparisonText(*total, measuredTotal(report.input).value_or(Figures{}), false);
+    text += (report.program ? "\nAll launches, each alone on the whole GPU\n" : "\nAll launches\n") +
+            comparisonText(*total, measuredTotal(report.input).value_or(Figures{}), false);
   }
+  if (report.program) text += programText(report, columns);
   return text + notesText(report, columns);
 }
 

@@ -59,6 +59,7 @@ traces::Capture openAnyKind(const fs::path& path, Input& input) {
     traces::Description description = traces::loadDescription(path);
     capture.launches = std::move(description.launches);
     input.described = true;
+    input.order = std::move(description.order);
     input.settings = std::move(description.settings);
     input.definitions = std::move(description.definitions);
   } else if (isTraceFile(path)) {
@@ -170,6 +171,14 @@ const InputLaunch& Input::launchNumbered(uint64_t number) const {
   return *found;
 }
 
+void dropOrder(Input& input, std::string_view from) {
+  if (std::exchange(input.order, {}).empty()) return;
+  input.notes.push_back(
+      fmt::format("The launches' `stream`, `after`, `priority` and `sms` are left out of {}: each launch has "
+                  "the whole GPU to itself.",
+                  from));
+}
+
 bool holdsTraces(const fs::path& path) {
   return fs::is_directory(path) || traces::isAccelSimInput(path) || isDescription(path) || isTraceFile(path);
 }
@@ -183,6 +192,7 @@ Input openInput(const fs::path& path, const Selection& selection, const std::opt
   for (const std::string& note : capture.notes)
     input.notes.push_back(fmt::format("During the capture, {}.", note));
   select(capture.launches, selection, input);
+  if (input.launches.size() < capture.launches.size()) dropOrder(input, "a selection of them");
   chooseGpu(input);
   unpackCarriedGpu(input);
 

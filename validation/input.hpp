@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <warpsim/traces/description/description.hpp>
@@ -34,8 +35,10 @@ struct Input {
   bool described = false;                          ///< It is a kernel description, and no recording.
   std::vector<traces::DescribedSetting> settings;  ///< A description's changes to that GPU.
   std::vector<std::string> definitions;  ///< The counter definitions that a description asks to see.
-  std::string countersSource;            ///< Empty without counters.
-  std::string countersGpu;               ///< The one that the counters' file names; may be empty.
+  /// How a description's launches run together. Empty if it does not say, or only some of them are selected.
+  traces::LaunchOrder order;
+  std::string countersSource;  ///< Empty without counters.
+  std::string countersGpu;     ///< The one that the counters' file names; may be empty.
   uint64_t countersHash = 0;
   Conditions conditions;
   std::vector<InputLaunch> launches;  ///< The selected ones, in order; never empty.
@@ -44,6 +47,10 @@ struct Input {
   /// The selected launch with this number. An Error if there is none.
   const InputLaunch& launchNumbered(uint64_t number) const;
 };
+
+/// For a use that takes launches one by one: removes the input's order, if it has one, and says so in a note.
+/// `from` follows "left out of", as "a sweep" does.
+void dropOrder(Input& input, std::string_view from);
 
 /// Whether openInput is the reader for this path; if not, it may be a profiler's file.
 bool holdsTraces(const std::filesystem::path& path);

@@ -174,7 +174,8 @@ int convert(const Arguments& arguments) {
   const bool toAccelSim = arguments.text("to") == "accelsim";
   const std::optional<uint32_t> sass = arguments.count("sass", 10, 9999);
   if (sass && !toAccelSim) failUsage("--sass goes with --to accelsim");
-  const Input input = validation::openInput(arguments.operands.front(), selectionOf(arguments));
+  Input input = validation::openInput(arguments.operands.front(), selectionOf(arguments));
+  dropOrder(input, "what is written");
   for (const std::string& note : input.notes) printNotice(note);
   const fs::path output = *arguments.text("output");
   std::vector<std::string> losses;

@@ -40,6 +40,7 @@ void addTo(report::ExplainReport& report, report::Json input, const std::vector<
 void addTraces(report::ExplainReport& report, const Arguments& arguments, const std::string& path,
                report::Recordings& recordings) {
   validation::Input input = inputOf(arguments, path);
+  dropOrder(input, "an explanation");
   validation::ReplayOptions options = replayOptionsOf(arguments);
   const size_t launches = input.launches.size();
   if (arguments.operands.size() == 1 && launches <= explain::kMostDetailed) {

@@ -72,7 +72,8 @@ void replayInto(report::RunReport& report, const Arguments& arguments) {
     printReport(part, arguments);
   });
   validation::ReplayOptions options = report.options;
-  options.progress = [&](double share) { watch.showProgress(share); };
+  const double parts = report.input.order.empty() ? 1 : 2;  // The launches alone, and then together.
+  options.progress = [&](double share) { watch.showProgress(share / parts); };
   options.finished = [&](size_t position, const validation::ReplayedLaunch& replayed) {
     report.replayed[position] = replayed;
     watch.markFinished(position);
@@ -87,6 +88,9 @@ void replayInto(report::RunReport& report, const Arguments& arguments) {
           report::readingsOf(gpu, trace.shape, result, definitions, options.seed, perSm);
   };
   replayAll(report.input, report.scenario, options);
+  if (report.input.order.empty()) return;
+  options.progress = [&](double share) { watch.showProgress((1 + share) / parts); };
+  report.program = replayProgram(report.input, report.scenario, options);
 }
 
 int run(const Arguments& arguments) {
@@ -101,6 +105,10 @@ int run(const Arguments& arguments) {
     printNotice(fmt::format("launch {}: {}", report.input.launches[i].index, report.replayed[i].failure));
     status = 1;
   }
+  if (report.program && !report.program->failure.empty()) {
+    printNotice("the launches together: " + report.program->failure);
+    status = 1;
+  }
   return status;
 }
 
@@ -113,7 +121,8 @@ Command runCommand() {
       .description =
           "INPUT is a capture folder, one trace, an Accel-Sim kernelslist.g or a kernel description. "
           "The GPU that the counters are from runs at the clocks that they show; any other, at those of its "
-          "file.\n"
+          "file. A description with streams, dependences, priorities or SM masks is also replayed as a "
+          "whole.\n"
           "The simulated figures follow the first --definition, or else the GPU's usual profiler. "
           "A launch that fails is reported, the others still replay, and the exit status is 1.",
       .operands = {"INPUT", 1, 1},

@@ -72,7 +72,8 @@ SweepRequest requestOf(const Arguments& arguments, const Points& points, Progres
                        .replay = replayOptionsOf(arguments),
                        .build = hashBytes(readFile(ownExecutable(), UINT64_MAX))};
   if (const auto gpus = gpusOf(arguments); gpus.size() == 1) request.gpu = gpus.front();
-  for (const std::string& path : arguments.operands) request.inputs.push_back(inputOf(arguments, path));
+  for (const std::string& path : arguments.operands)
+    dropOrder(request.inputs.emplace_back(inputOf(arguments, path)), "a sweep");
   request.replay.progress = [&bar](double share) { bar.show(share); };
   return request;
 }

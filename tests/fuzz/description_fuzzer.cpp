@@ -11,6 +11,13 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     const Description description =
         parseDescription({reinterpret_cast<const char*>(data), size}, "fuzz.yaml");
+    const LaunchOrder& order = description.order;
+    if (!order.empty() && order.size() != description.launches.size()) std::abort();
+    for (size_t entry = 0; entry < order.size(); ++entry) {
+      for (const size_t earlier : order[entry].after) {
+        if (earlier >= entry) std::abort();
+      }
+    }
     const Launch& launch = description.launches.back();
     // A large launch rightly takes long.
     if (launch.info.shape.grid.count() * launch.info.shape.warpsPerBlock() > 256) return 0;

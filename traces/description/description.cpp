@@ -1,12 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <set>
 
 #include <warpsim/base/files.hpp>
 #include <warpsim/base/hash.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/traces/description/description.hpp>
 #include <warpsim/traces/description/kernel.hpp>
+#include <warpsim/traces/description/order_builder.hpp>
 #include <warpsim/traces/limits.hpp>
 
 namespace warpsim::traces {
@@ -17,10 +20,13 @@ using namespace description;
 constexpr uint32_t kFormat = 1;
 constexpr size_t kMostLaunches = 100'000;
 constexpr size_t kMostVariedNames = 64;
+constexpr size_t kMostStreams = 128;  // CUDA's most resident grids on any GPU.
+constexpr int kLargestPriority = 1000;
 constexpr uint32_t kUsualRegisters = 32;
-constexpr std::array<std::string_view, 13> kLaunchKeys = {
-    "name",     "grid",     "block",       "cluster",   "registers", "shared", "dynamic_shared",
-    "carveout", "barriers", "cooperative", "constants", "for",       "body"};
+constexpr std::array<std::string_view, 17> kLaunchKeys = {
+    "name",           "grid",     "block",    "cluster",     "registers", "shared",
+    "dynamic_shared", "carveout", "barriers", "cooperative", "constants", "for",
+    "body",           "stream",   "after",    "priority",    "sms"};
 constexpr std::array<std::string_view, 5> kFileKeys = {"format", "gpu", "set", "definitions", "launches"};
 constexpr std::array<std::string_view, 8> kBuiltInNames = {"thread", "lane",    "warp",  "block",
                                                            "id",     "threads", "warps", "blocks"};
@@ -46,9 +52,12 @@ class LaunchReader {
     const YamlNode* variants = launch.find("for");
     if (variants != nullptr && variants->entries().size() > kMostVariedNames)
       variants->refuse(fmt::format("more than the limit of {} names", kMostVariedNames));
-    expand(launch, variants != nullptr ? variants->entries() : std::span<const YamlNode>(), {},
-           name != nullptr ? name->text() : std::filesystem::path(file_.source).stem().string());
+    baseName_ = name != nullptr ? name->text() : std::filesystem::path(file_.source).stem().string();
+    expand(launch, variants != nullptr ? variants->entries() : std::span<const YamlNode>(), {}, baseName_);
   }
+
+  /// The order of the launches that were read; empty if none has a key for it.
+  LaunchOrder order() { return isOrdered_ ? orderOf(orderKeys_, file_) : LaunchOrder(); }
 
  private:
   /// One launch for each combination of the values under `for`.
@@ -134,12 +143,45 @@ class LaunchReader {
     if (&launch.own != &launch.file) addFrom(launch.own);
   }
 
+  /// A word that is no constant is the stream's name. Anything else is a formula for its number.
+  std::string streamOf(const YamlNode& node, const Scope& scope) {
+    const std::string& text = node.text();
+    const auto isInWord = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (text.empty() || scope.constants.contains(text) || parseCount(text) ||
+        !std::ranges::all_of(text, isInWord))
+      return std::to_string(evaluate(node, scope));
+    file_.spend(node, text.size() / 16);
+    return text;
+  }
+
+  void addOrderKeys(const LaunchNode& launch, const Scope& scope, const std::string& name) {
+    OrderKeys keys{name, baseName_, "0", 0, launch.find("after"), launch.find("sms")};
+    const YamlNode* stream = launch.find("stream");
+    const YamlNode* priority = launch.find("priority");
+    if (stream != nullptr) {
+      streams_.insert(keys.stream = streamOf(*stream, scope));
+      if (streams_.size() > kMostStreams)
+        stream->refuse(fmt::format("more than the limit of {} streams, as no GPU runs more kernels at once",
+                                   kMostStreams));
+    }
+    if (priority != nullptr) {
+      const int64_t number = evaluate(*priority, scope);
+      if (number < -kLargestPriority || number > kLargestPriority)
+        priority->refuse(
+            fmt::format("expected a number from -{0} to {0}, not {1}", kLargestPriority, number));
+      keys.priority = static_cast<int>(number);
+    }
+    isOrdered_ |= stream != nullptr || priority != nullptr || keys.after != nullptr || keys.sms != nullptr;
+    orderKeys_.push_back(std::move(keys));
+  }
+
   void add(const LaunchNode& launch, Scope scope, const std::string& name) {
     if (result_.launches.size() == kMostLaunches)
       launch.own.refuse(fmt::format("more than the limit of {} launches", kMostLaunches));
     addConstants(launch, scope);
     const auto kernel = std::make_shared<Kernel>();
     kernel->shape = shapeOf(launch, scope);
+    addOrderKeys(launch, scope, name);
     kernel->place = launch.at("body").place();
     compileBody(launch.at("body"), std::move(scope), file_, *kernel);
     result_.launches.push_back(
@@ -152,6 +194,10 @@ class LaunchReader {
   FileState file_;
   uint64_t fileHash_;
   Description& result_;
+  std::string baseName_;  ///< Of the launches being read, without their values under `for`.
+  std::vector<OrderKeys> orderKeys_;
+  std::set<std::string> streams_;
+  bool isOrdered_ = false;
 };
 
 /// A name stays as it is, and a file's path is taken from the description's folder.
@@ -189,6 +235,7 @@ Description parseDescription(std::string_view text, const std::string& source) {
     if (launches != nullptr) launch.allowKeys(kLaunchKeys);
     reader.read({launch, root});
   }
+  result.order = reader.order();
   return result;
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <warpsim/traces/description/launch_order.hpp>
 #include <warpsim/traces/trace.hpp>
 
 namespace warpsim::traces {
@@ -19,9 +20,10 @@ struct DescribedSetting {
 struct Description {
   /// A name, or a file's path from the working folder; may be empty. Also in each launch's info.
   std::string gpu;
-  std::vector<DescribedSetting> settings;  ///< As --set takes them. They belong to that GPU, and to no other.
-  std::vector<std::string> definitions;    ///< As --definition takes them.
+  std::vector<DescribedSetting> settings;  ///< They belong to that GPU, and to no other.
+  std::vector<std::string> definitions;    ///< Names or files of counter definitions.
   std::vector<Launch> launches;            ///< Never empty. Their chunks are made on demand.
+  LaunchOrder order;  ///< Empty unless a launch has `stream`, `after`, `priority` or `sms`.
 };
 
 Description loadDescription(const std::filesystem::path& path);
