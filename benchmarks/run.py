@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import engine
 import explain
 import sections
 from measure import REPOSITORY, Bench
@@ -19,6 +20,9 @@ SECTIONS: dict[str, Callable[[Bench], str]] = {
     "commands": sections.commands,
     "convert": sections.convert,
     "sweep": sections.sweep,
+    "threads": engine.threads,
+    "smoothness": engine.smoothness,
+    "binding": engine.binding,
     "scale": sections.scale,
     "sizes": sections.sizes,
     "pictures": explain.pictures,

@@ -1,6 +1,6 @@
 #include <warpsim/calibrate/run_probes.hpp>
 
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include <warpsim/base/error.hpp>
 #include <warpsim/base/files.hpp>
@@ -8,6 +8,7 @@
 #include <warpsim/base/remedies.hpp>
 #include <warpsim/base/text.hpp>
 #include <warpsim/calibrate/measurements.hpp>
+#include <warpsim/validation/counter_run.hpp>
 #include <warpsim/validation/profiles/profile.hpp>
 
 namespace warpsim::calibrate {
@@ -36,6 +37,16 @@ constexpr std::string_view kCounters[] = {
     "dram__cycles_elapsed.sum.per_second",
 };
 
+/// Some chips have other names for DRAM's counters, which the expression finds.
+std::string metricsToAsk() {
+  std::string metrics(validation::kDurationAndDramMetrics);
+  for (const std::string_view name : kCounters) {
+    if (!name.starts_with("dram__bytes") && !name.starts_with("gpu__time"))
+      metrics += fmt::format(",{}", name);
+  }
+  return metrics;
+}
+
 std::string counterLines(const validation::Profile& profile) {
   std::string lines;
   for (size_t i = 0; i < profile.launches.size(); ++i) {
@@ -53,8 +64,8 @@ std::string runCounted(const std::filesystem::path& probes, const std::filesyste
   const std::filesystem::path log = folder.path() / "counters.csv";
   writeFile(log, "");
   const ProgramResult result =
-      runProgram({ncu, "--clock-control", "none", "--metrics", fmt::to_string(fmt::join(kCounters, ",")),
-                  "--csv", "--page", "raw", "--print-units", "base", "--log-file", log, probes, "counted"});
+      runProgram({ncu, "--clock-control", "none", "--metrics", metricsToAsk(), "--csv", "--page", "raw",
+                  "--print-units", "base", "--log-file", log, probes, "counted"});
   const std::string report = readFile(log, kMostMeasurementBytes);
   if (result.status != 0)
     fail("ncu ended with status {}: {:.600}", result.status, trimBlanks(result.errors + report));

@@ -109,6 +109,7 @@ Explanation headingOf(const validation::InputLaunch& launch, const validation::I
                           .gpu = std::move(gpu)};
   explanation.hash = launch.hash;
   if (launch.measured) explanation.measured = validation::measuredFigures(*launch.measured);
+  if (const auto total = validation::measuredTotal(launch)) explanation.measuredTotalNs = total->durationNs;
   return explanation;
 }
 

@@ -141,6 +141,7 @@ struct Explanation {
   bool smsAreGuessed = false;
   std::optional<Shape> shape;
   std::optional<double> durationNs;
+  std::optional<double> measuredTotalNs;         ///< Of the launch and its repeats, where each was measured.
   std::optional<uint64_t> hash;                  ///< The hash of its trace; unset for a profile's launch.
   std::optional<validation::Figures> simulated;  ///< Only from a trace: a fitted figure is no prediction.
   std::optional<validation::Figures> measured;
@@ -161,6 +162,7 @@ struct Explanation {
   Basis stallBasis = Basis::Simulated;
   std::optional<uint64_t> samples;  ///< How many samples of a source page the shares in `waits` rest on.
   std::vector<HotSpot> waits;
+  std::vector<HotSpot> awaited;  ///< The instructions whose results those waits are for. Needs a trace.
   std::vector<HotSpot> lines;
   std::vector<HotSpot> earlyExits;
   std::vector<Finding> findings;               ///< Gravest first.
@@ -188,7 +190,9 @@ struct Explanation {
   bool exceedsCeiling = false;
 
   /// The time of all the launches that it stands for.
-  double totalNs() const { return durationNs.value_or(0) * static_cast<double>(weight); }
+  double totalNs() const {
+    return measuredTotalNs.value_or(durationNs.value_or(0) * static_cast<double>(weight));
+  }
   /// A key that is equal for launches of one kernel in one shape.
   auto kind() const {
     const Shape known = shape.value_or(Shape());

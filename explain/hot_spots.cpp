@@ -49,6 +49,8 @@ void findWaits(Explanation& explanation) {
     }
     const double sharePct = 100 * static_cast<double>(cyclesOf(stalls)) / all;
     if (sharePct >= kLeastSharePct) explanation.waits.push_back(waitAt(program, index, stalls, sharePct));
+    const double awaitedPct = 100 * static_cast<double>(explanation.instructions[index].awaitedCycles) / all;
+    if (awaitedPct >= kLeastSharePct) explanation.awaited.push_back(spotAt(program, index, awaitedPct));
   }
   for (const auto& [place, stalls] : byLine) {
     const double sharePct = 100 * static_cast<double>(cyclesOf(stalls)) / all;
@@ -59,6 +61,7 @@ void findWaits(Explanation& explanation) {
                                  .stall = mainReason(stalls)});
   }
   keepLargest(explanation.waits);
+  keepLargest(explanation.awaited);
   keepLargest(explanation.lines);
 }
 

@@ -162,7 +162,8 @@ std::string explanationHtml(const Explanation& explanation, const sim::Timeline*
   if (explanation.gpu && explanation.shape) figures += staircaseFigures(*explanation.gpu, *explanation.shape);
   html += htmlFigures(figures) +
           titled("Where warps wait" + samplesText(explanation), hotSpotTable(explanation.waits));
-  html += titled("By source line", hotSpotTable(explanation.lines)) +
+  html += titled("What they wait for", hotSpotTable(explanation.awaited)) +
+          titled("By source line", hotSpotTable(explanation.lines)) +
           titled("Where warps exit early", hotSpotTable(explanation.earlyExits));
   if (!explanation.missing.empty()) html += htmlText("h3", "Missing") + htmlList(explanation.missing);
   return html;

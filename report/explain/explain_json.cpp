@@ -95,6 +95,7 @@ void setDetails(Json& kernel, const Explanation& explanation) {
   });
   kernel.set("samples", explanation.samples);
   setList(kernel, "waits", explanation.waits, spotJson);
+  setList(kernel, "awaited", explanation.awaited, spotJson);
   setList(kernel, "lines", explanation.lines, spotJson);
   setList(kernel, "early_exits", explanation.earlyExits, spotJson);
   setList(kernel, "missing", explanation.missing, std::identity());

@@ -170,6 +170,7 @@ class Writer {
     list("By line: ", of_.lines,
          [](const HotSpot& spot) { return fmt::format("at {}, {}", placeOf(spot), stallWords(spot.stall)); });
     if (details_ || of_.lines.empty()) list("Held up at" + samplesText(of_) + ": ", of_.waits, instructionOf);
+    if (details_) list("Waiting for: ", of_.awaited, instructionOf);
     list("Early exits: ", of_.earlyExits,
          [](const HotSpot& spot) { return "of the warps by " + instructionOf(spot); });
   }

@@ -97,3 +97,19 @@ TEST_CASE("on the hardware, each variant closes most of its launch's gap") {
     }
   }
 }
+
+TEST_CASE("a streaming kernel's waits are charged to its loads") {
+  const Input input = openInput("validation/corpus/speed", Selection("", {0}));
+  const Explanation explanation = explainTraces(input, scenarioFor(input)).at(0);
+  CHECK(explanation.waits.at(0).text.starts_with("FFMA"));
+  CHECK(explanation.awaited.at(0).text.starts_with("LDG"));
+  CHECK(explanation.awaited[0].sharePct > 30);
+}
+
+TEST_CASE("the time of merged launches is the sum of what each of them took") {
+  const Input input = openInput("tests/traces/data/capture-1");
+  double total = 0;
+  for (const Explanation& explanation : explainTraces(input, scenarioFor(input)))
+    total += explanation.totalNs();
+  CHECK(total == Approx(measuredTotal(input).value().durationNs.value()));
+}
