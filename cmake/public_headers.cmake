@@ -4,6 +4,7 @@ set(WARPSIM_PUBLIC_HEADERS
   arch/allocation.hpp arch/counter_definition.hpp arch/counter_reading.hpp arch/gpu.hpp
   traces/trace.hpp traces/format/trace_reader.hpp traces/format/trace_writer.hpp
   sim/device.hpp sim/observer.hpp sim/replay.hpp sim/result.hpp sim/scheduler.hpp sim/observers/ledger.hpp sim/observers/timeline.hpp
+    sim/dispatch/dispatch_policy.hpp sim/memory/cache_policy.hpp
   validation/input.hpp validation/program_replay.hpp validation/replayed.hpp validation/scenario.hpp
   validation/profiles/metrics.hpp validation/profiles/profile.hpp
   validation/sweep/plan.hpp validation/sweep/runner.hpp validation/sweep/summary.hpp

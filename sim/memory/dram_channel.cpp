@@ -19,7 +19,8 @@ constexpr double kMostBanks = 4096;
 }  // namespace
 
 DramChannel::DramChannel(const arch::Timing& timing)
-    : pageShift_(shiftTo(timing.memory.dramPageBytes)),
+    : channels_(timing.memory.dramChannels),
+      pageShift_(shiftTo(timing.memory.dramPageBytes)),
       rowShift_(shiftTo(timing.memory.dramBankBytes)),
       translationShift_(shiftTo(timing.memory.translatedBytes)),
       mostUnmixedReads_(divideUp(timing.memory.dramMixedBytes / kSectorBytes, timing.memory.dramChannels)),
@@ -79,7 +80,10 @@ Cycle DramChannel::write(Cycle cycle, uint64_t line, uint32_t sectors) {
 DramChannel::Transfer DramChannel::transfer(Cycle cycle, uint64_t line, Ticks bytesTime) {
   const Ticks work = workOf(line, bytesTime);
   const uint64_t row = line >> rowShift_;
-  Bank& bank = banks_[placeOf(banks_.size(), static_cast<uint32_t>(scramble(row)))];
+  // An address map spreads a range of rows evenly over the banks, as it does pages over the channels.
+  const uint64_t page = line >> pageShift_;
+  Bank& bank = banks_[placeOf(banks_.size(),
+                              hashOf(page) * channels_ + hashOf(row - (page << pageShift_ >> rowShift_)))];
   const Cycle turn = bank.queue.serve(cycle, static_cast<Ticks>(static_cast<double>(work) * bankSlowness_));
   if (std::exchange(bank.row, row) != row) bank.openedAt = turn;
   return {bus_.serve(cycle, work), bank.openedAt};

@@ -58,6 +58,7 @@ class DramChannel {
   Ticks turnaround_;         ///< What a written sector adds if it goes between reads.
   Ticks openPage_;           ///< The least that an access to a page that is not open takes of the bus.
   double bankSlowness_ = 0;  ///< A bank's time for an access, over the bus's.
+  uint32_t channels_;
   uint32_t pageShift_;
   uint32_t rowShift_;
   uint32_t translationShift_;

@@ -21,28 +21,23 @@ void L2Port::forgetFills() {
     reads_.entries[ticket].setOrHolder = kNone;
 }
 
-inline Cycle L2Port::turnOf(Lane& lane, Cycle free) const {
-  if (lane.unsent == lane.entries.end()) return kNever;
-  Cycle& due = lane.entries[lane.unsent].cycle;
-  Cycle cycle = std::max(due, free);
-  // A pause that begins within the window is known by now, as its request was sent before the window.
-  for (; !lane.pauses.empty() && cycle < windowEnd_ && lane.pauses.front().from <= cycle; lane.pauses.pop()) {
-    due = std::max(due, lane.pauses.front().until);
-    cycle = std::max(cycle, due);
-  }
-  return cycle;
-}
-
 void L2Port::send() {
   while (true) {
-    const Cycle free = std::max(outgoing_.freeAt(), windowStart_);
-    const Cycle readTurn = turnOf(reads_, std::max(free, incoming_.freeAt())),
-                writeTurn = turnOf(writes_, free);
+    const Cycle free = std::max({outgoing_.freeAt(), windowStart_, pausedUntil_});
+    const Cycle readTurn = std::max({reads_.nextDue(), free, incoming_.freeAt()});
+    const Cycle writeTurn = std::max(writes_.nextDue(), free);
     // When both could go, the one that has waited longer does.
     const bool read =
         readTurn < writeTurn || (readTurn == writeTurn && reads_.nextDue() <= writes_.nextDue());
     const Cycle cycle = std::min(readTurn, writeTurn);
     if (cycle >= windowEnd_) return;
+    // A pause that begins within the window is known by now, as its request was sent before the window.
+    if (!pauses_.empty() && pauses_.front().from <= cycle) {
+      pausedUntil_ = std::max(pausedUntil_, pauses_.front().until);
+      pauses_.pop();
+      continue;
+    }
+
     Entry& entry = read ? reads_.entries[reads_.unsent++] : writes_.entries[writes_.unsent++];
     entry.cycle = cycle;
     outgoing_.serve(cycle, ticksOf(entry.cycles) * entry.times);

@@ -13,7 +13,7 @@ namespace warpsim::sim {
 
 /// An SM's port to the crossbar. Reads and writes queue apart, each in order, and share its bandwidth. When
 /// L2 cannot take a request, the port learns of it l2.back_pressure_latency after sending it, and sends no
-/// more from that queue until it is taken.
+/// more until it is taken.
 ///
 /// A request is queued, then sent, then posted to its channel's mailbox, and has its answer by the next
 /// window.
@@ -56,7 +56,7 @@ class L2Port {
   uint32_t post(std::span<Mailbox> mailboxes);
   /// The earliest cycle at which a queued request could be sent, or kNever.
   Cycle nextSend() const {
-    return std::max(std::min(reads_.nextDue(), writes_.nextDue()), outgoing_.freeAt());
+    return std::max({std::min(reads_.nextDue(), writes_.nextDue()), outgoing_.freeAt(), pausedUntil_});
   }
 
   bool hasAnswers() const { return reads_.hasAnswers() || writes_.hasAnswers(); }
@@ -93,7 +93,7 @@ class L2Port {
                           : entry.kind == RequestKind::Write ? done
                                                              : atomicTaken(entry, done);
       if (taken > entry.cycle + map_.leastLatency())
-        lane.pauses.push() = {entry.cycle + map_.leastLatency(), taken};
+        pauses_.push() = {entry.cycle + map_.leastLatency(), taken};
       take(lane.entries.begin(), entry, done);
       lane.entries.pop();
     }
@@ -112,14 +112,11 @@ class L2Port {
     Ring<Entry> entries;
     uint32_t unposted = 0;
     uint32_t unsent = 0;
-    Ring<Pause> pauses;
 
     bool hasAnswers() const { return entries.begin() != unposted; }
     Cycle nextDue() const { return unsent == entries.end() ? kNever : entries[unsent].cycle; }
   };
 
-  /// When the lane's next request could go, if the way out is free at `free`.
-  Cycle turnOf(Lane& lane, Cycle free) const;
   Cycle atomicTaken(const Entry& entry, Cycle done);
 
   const MemoryMap& map_;
@@ -128,6 +125,8 @@ class L2Port {
   Cycle postedIn_ = 0;  ///< The start of the window of the requests that await their answers.
   Lane reads_;
   Lane writes_;  ///< With the atomic operations.
+  Ring<Pause> pauses_;
+  Cycle pausedUntil_ = 0;
   Server outgoing_;
   Server incoming_;  ///< A read is sent no sooner than there will be room for its data on the way back.
   Ticks incomingSector_;
