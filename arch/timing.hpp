@@ -274,6 +274,7 @@ struct LoadStore {
   uint32_t pendingLines = 0;
   uint32_t storeQueueSectors = 0;
   uint32_t combinedLines = 0;
+  uint32_t writeMaskBytes = 0;
   uint32_t bulkLatency = 0;
   uint32_t l1Ways = 0;
   uint32_t tagBanks = 0;
@@ -321,8 +322,8 @@ struct LoadStore {
            requestsPerCycle);
     v.real({"l1.write_requests_per_cycle", "requests/cycle", "lines that one SM can write to", 0.001, 64},
            writeRequestsPerCycle);
-    v.count({"l1.pending_lines", "lines", "loads that one SM can have in flight, if its L1 has as many lines",
-             1, 1 << 20},
+    v.count({"l1.pending_lines", "lines",
+             "misses that one SM can have in flight, if its L1 has as many lines", 1, 1 << 20},
             pendingLines);
     v.count(
         {"l1.store_queue_sectors", "sectors", "stores that L1 accepts before L2 has taken them", 4, 1 << 20},
@@ -330,6 +331,9 @@ struct LoadStore {
     v.count({"l1.combined_lines", "lines", "latest lines in which a store joins an earlier one to its sector",
              0, 1024},
             combinedLines);
+    v.count({"l1.write_mask_bytes", "bytes",
+             "what a write of less than a whole line carries besides its sectors", 0, 128},
+            writeMaskBytes);
     v.count({"l1.bulk_latency", "cycles", "what a bulk or tensor copy adds to the time of its data"},
             bulkLatency);
     v.count({"l1.ways", "ways", "lines in a set of L1", 1, 32}, l1Ways);
@@ -396,7 +400,8 @@ struct Memory {
   uint32_t dramBanks = 0;
   uint32_t dramBankBytes = 0;
   double dramBankLoad = 0;
-  uint32_t dramMixedBytes = 0;
+  uint32_t dramWriteBatchBytes = 0;
+  double dramReorderShare = 0;
   uint32_t translatedBytes = 0;
 
   void visit(ParameterVisitor& v) {
@@ -431,9 +436,9 @@ struct Memory {
     v.count({"l2.merge_entries", "lines",
              "reads in flight per GPC that another SM's read of the line can join", 0, 1 << 20},
             l2MergeEntries);
-    v.count({"l2.request_bytes", "bytes",
-             "what a slice reads in one L2 cycle, and the least that a write takes: 32, 64 or 128", 32, 128},
-            l2RequestBytes);
+    v.count(
+        {"l2.request_bytes", "bytes", "what a slice reads or writes in one L2 cycle: 32, 64 or 128", 32, 128},
+        l2RequestBytes);
     v.real({"l2.dirty_share", "share", "part of L2 that takes writes before DRAM has to", 0, 1},
            l2DirtyShare);
     v.real({"l2.atomic_interval", "L2 cycles", "between two integer atomic operations on one address", 0.01,
@@ -501,9 +506,12 @@ struct Memory {
             dramBankBytes);
     v.real({"dram.bank_load", "share", "of the time that a bank is busy while the bus is full", 0.01, 1},
            dramBankLoad);
-    v.count({"dram.mixed_bytes", "bytes", "most bytes of reads that later writes count as mixed with", 0,
-             1 << 30},
-            dramMixedBytes);
+    v.count({"dram.write_batch_bytes", "bytes",
+             "writes that a channel gathers before it turns its bus to them", 32, 1 << 20},
+            dramWriteBatchBytes);
+    v.real({"dram.reorder_share", "share",
+            "of a channel's busy spell so far, by which a read can leave its turn", 0, 1},
+           dramReorderShare);
     v.count({"dram.translated_bytes", "bytes", "page of virtual memory", 4096, 1 << 30}, translatedBytes);
   }
 };

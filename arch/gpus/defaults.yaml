@@ -137,6 +137,7 @@ assumed:
   lsu.special_register_passes: 2
   lsu.store_acknowledge: 2
   lsu.result_cycles: 2
+  l1.write_mask_bytes: 0
   l1.ways: 8
   l1.tag_banks: 4
   l1.paths: 2
@@ -152,5 +153,6 @@ assumed:
   dram.banks: 0
   dram.bank_bytes: 256
   dram.bank_load: 0.85
-  dram.mixed_bytes: 128KiB
+  dram.write_batch_bytes: 2KiB
+  dram.reorder_share: 0.25
   dram.translated_bytes: 2MiB

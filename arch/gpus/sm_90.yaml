@@ -28,6 +28,10 @@ assumed:
     sm.return_latency: 28
   - source: the sectors that reach an H100's L2 from stores to the fields of a structure
     l1.combined_lines: 16
+  - source: an H100's l1tex__m_l1tex2xbar_req_cycles_active, for stores of whole and partial lines
+    l1.write_mask_bytes: 32
+  - source: how far the bytes that an H100's channels have written differ at the end of a stream
+    dram.write_batch_bytes: 32KiB
   - source: about as many lines as a GPC has in flight; an H100 merges nearly all such reads
     l2.merge_entries: 2048
   - source: a chip like the H100 SXM

@@ -64,9 +64,10 @@ void WorkDistributor::dispatchBefore(Cycle end, std::vector<BlockAssignment>& as
       // Kernels that come at the same time are served by priority.
       if (nextEvent() == entry.cycle && agenda_.top().task == Task::AddKernel) continue;
     } else {
-      const bool served = entry.task == Task::ServeEnd;
-      reportRoom(served ? serveEnd(endQueues_[order_.gpcOfSm[entry.sm]], entry.cycle) : entry.sm,
-                 entry.cycle);
+      const End told = entry.task == Task::ServeEnd
+                           ? serveEnd(endQueues_[order_.gpcOfSm[entry.sm]], entry.cycle)
+                           : End{entry.cycle, entry.sm, entry.kernel};
+      reportRoom(told.sm, told.cycle);
     }
     assignBlocks(entry.cycle, assignments);
   }
@@ -87,22 +88,23 @@ void WorkDistributor::queueEnd(const Entry& entry) {
   if (queue.sms.empty())
     agenda_.push({std::max(entry.cycle, static_cast<Cycle>(queue.freeAt)), entry.sm, Task::ServeEnd, 0});
   if (waitingEnds_[entry.sm].empty()) queue.sms.push() = entry.sm;
-  waitingEnds_[entry.sm].push() = entry.kernel;
+  waitingEnds_[entry.sm].push() = {entry.cycle, entry.sm, entry.kernel};
 }
 
-uint32_t WorkDistributor::serveEnd(EndQueue& queue, Cycle cycle) {
+WorkDistributor::End WorkDistributor::serveEnd(EndQueue& queue, Cycle cycle) {
   const uint32_t sm = queue.sms.front();
   queue.sms.pop();
-  Kernel& kernel = kernels_[waitingEnds_[sm].front()];
+  const End end = waitingEnds_[sm].front();
+  Kernel& kernel = kernels_[end.kernel];
   waitingEnds_[sm].pop();
   if (!waitingEnds_[sm].empty()) queue.sms.push() = sm;
   queue.freeAt = std::max(queue.freeAt, static_cast<double>(cycle)) + endInterval_;
   if (!queue.sms.empty()) agenda_.push({static_cast<Cycle>(queue.freeAt), sm, Task::ServeEnd, 0});
 
-  freeWarps(sm, cycle);
+  freeWarps(sm, end.cycle);
   rooms_[sm].releaseBlock(*kernel.grid.needs);
   if (++kernel.endedBlocks == kernel.grid.blocks) kernel.end = cycle;
-  return sm;
+  return end;
 }
 
 void WorkDistributor::freeWarps(uint32_t sm, Cycle through) {

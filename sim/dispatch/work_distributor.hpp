@@ -57,6 +57,13 @@ class WorkDistributor {
     auto operator<=>(const Entry&) const = default;
   };
 
+  /// An SM's word that a block has ended. It also tells of the warps that had retired by then.
+  struct End {
+    Cycle cycle;
+    uint32_t sm;
+    uint32_t kernel;
+  };
+
   /// A GPC takes the ends of its SMs in turn.
   struct EndQueue {
     Ring<uint32_t> sms;  ///< Those with ends waiting.
@@ -72,8 +79,8 @@ class WorkDistributor {
   WaitingKernel waitingKernelOf(uint32_t kernel) const;
   void startWaiting(uint32_t kernel, Cycle cycle);
   void queueEnd(const Entry& entry);
-  /// Returns the SM whose turn it is.
-  uint32_t serveEnd(EndQueue& queue, Cycle cycle);
+  /// Returns the end whose turn it is.
+  End serveEnd(EndQueue& queue, Cycle cycle);
   void freeWarps(uint32_t sm, Cycle through);
   void reportRoom(uint32_t sm, Cycle cycle);
   void assignBlocks(Cycle cycle, std::vector<BlockAssignment>& assignments);
@@ -87,8 +94,8 @@ class WorkDistributor {
   std::vector<Kernel> kernels_;
   std::vector<WaitingKernel> waiting_;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> agenda_;
-  std::vector<EndQueue> endQueues_;          ///< By GPC.
-  std::vector<Ring<uint32_t>> waitingEnds_;  ///< By SM: the kernels of the blocks.
+  std::vector<EndQueue> endQueues_;     ///< By GPC.
+  std::vector<Ring<End>> waitingEnds_;  ///< By SM.
   double endInterval_;
 };
 

@@ -27,12 +27,13 @@ void await(const std::atomic<uint32_t>& counter, uint32_t value) {
 
 }  // namespace
 
-ThreadTeam::ThreadTeam(unsigned members) : errors_(members) {
+ThreadTeam::ThreadTeam(unsigned members) {
+  thrown_.resize(members);
   try {
     for (unsigned member = 1; member < members; ++member)
       threads_.emplace_back([this, member] { follow(member); });
   } catch (const std::system_error&) {
-    errors_.resize(threads_.size() + 1);  // The system has no more threads to give, so the team is smaller.
+    thrown_.resize(threads_.size() + 1);  // The system has no more threads to give, so the team is smaller.
   }
 }
 
@@ -52,7 +53,7 @@ void ThreadTeam::run(bool worthSharing, const std::function<void(unsigned)>& ste
   started_.notify_all();
   take(0);
   await(finished_, steps * (size() - 1));
-  for (std::exception_ptr& error : errors_) {
+  for (std::exception_ptr& error : thrown_) {
     if (error) std::rethrow_exception(std::exchange(error, nullptr));
   }
 }
@@ -71,7 +72,7 @@ void ThreadTeam::take(unsigned member) {
   try {
     (*step_)(member);
   } catch (...) {
-    errors_[member] = std::current_exception();
+    thrown_[member] = std::current_exception();
   }
 }
 

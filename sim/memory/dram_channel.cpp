@@ -23,7 +23,8 @@ DramChannel::DramChannel(const arch::Timing& timing)
       pageShift_(shiftTo(timing.memory.dramPageBytes)),
       rowShift_(shiftTo(timing.memory.dramBankBytes)),
       translationShift_(shiftTo(timing.memory.translatedBytes)),
-      mostUnmixedReads_(divideUp(timing.memory.dramMixedBytes / kSectorBytes, timing.memory.dramChannels)),
+      batchSectors_(timing.memory.dramWriteBatchBytes / kSectorBytes),
+      reorderShare_(ticksOf(timing.memory.dramReorderShare)),
       openPages_(divideUp(timing.memory.dramOpenPages, timing.memory.dramChannels), ~0U),
       translations_(kFirstTranslations) {
   const arch::Memory& memory = timing.memory;
@@ -60,9 +61,10 @@ void DramChannel::sizeBanks(const arch::Timing& timing) {
 }
 
 Cycle DramChannel::read(Cycle cycle, uint64_t line, uint32_t sectors) {
-  unmixedReads_ = std::min(mostUnmixedReads_, unmixedReads_ + sectors);
-  const auto [onBus, inBank] = transfer(cycle, line, sectors * readSector_);
-  const Cycle begin = std::max({onBus, inBank, cycle + translationDelay(cycle, line)});
+  readSectors_ += sectors;
+  const Ticks work = workOf(line, sectors * readSector_);
+  const Cycle onBus = reordered(cycle, line, takeBus(cycle, work));
+  const Cycle begin = std::max({onBus, openRow(cycle, line, work), cycle + translationDelay(cycle, line)});
   // Rows are refreshed at different times. The bus's loss to that is part of its measured efficiency.
   const uint32_t sinceRefresh =
       (static_cast<uint32_t>(begin) + static_cast<uint32_t>(scramble(line >> rowShift_) >> 40)) %
@@ -72,21 +74,42 @@ Cycle DramChannel::read(Cycle cycle, uint64_t line, uint32_t sectors) {
 }
 
 Cycle DramChannel::write(Cycle cycle, uint64_t line, uint32_t sectors) {
-  const uint32_t mixed = std::min(sectors, unmixedReads_);
-  unmixedReads_ -= mixed;
-  return transfer(cycle, line, sectors * writeSector_ + mixed * turnaround_).onBus;
+  const Ticks work = workOf(line, sectors * writeSector_);
+  openRow(cycle, line, work);
+  writeWork_ += work;
+  writtenSectors_ += sectors;
+  if (writtenSectors_ < batchSectors_) return std::max(cycle, bus_.freeAt());
+  const auto mixed = static_cast<Ticks>(std::min<uint64_t>(writtenSectors_, readSectors_));
+  readSectors_ = writtenSectors_ = 0;
+  return takeBus(cycle, std::exchange(writeWork_, 0) + mixed * turnaround_);
 }
 
-DramChannel::Transfer DramChannel::transfer(Cycle cycle, uint64_t line, Ticks bytesTime) {
-  const Ticks work = workOf(line, bytesTime);
-  const uint64_t row = line >> rowShift_;
-  // An address map spreads a range of rows evenly over the banks, as it does pages over the channels.
-  const uint64_t page = line >> pageShift_;
-  Bank& bank = banks_[placeOf(banks_.size(),
-                              hashOf(page) * channels_ + hashOf(row - (page << pageShift_ >> rowShift_)))];
+/// Returns when the line's bank has its row open. `work` is the access's time on the bus.
+Cycle DramChannel::openRow(Cycle cycle, uint64_t line, Ticks work) {
+  // Within a page of virtual memory, the address map spreads rows evenly over the banks. Those pages lie
+  // anywhere.
+  const uint64_t row = line >> rowShift_, page = line >> pageShift_;
+  const uint32_t hash = hashOf(page) * channels_ + hashOf(row - (page << pageShift_ >> rowShift_)) +
+                        static_cast<uint32_t>(scramble(line >> translationShift_));
+  Bank& bank = banks_[placeOf(banks_.size(), hash)];
   const Cycle turn = bank.queue.serve(cycle, static_cast<Ticks>(static_cast<double>(work) * bankSlowness_));
   if (std::exchange(bank.row, row) != row) bank.openedAt = turn;
-  return {bus_.serve(cycle, work), bank.openedAt};
+  return bank.openedAt;
+}
+
+Cycle DramChannel::takeBus(Cycle cycle, Ticks work) {
+  if (bus_.freeAt() < cycle) busySince_ = cycle;
+  return bus_.serve(cycle, work);
+}
+
+/// A controller serves first what suits its open rows, so a read comes before or after its `turn`, and the
+/// mean wait stays. Who passes whom depends on later requests, which are not known yet; so the page's address
+/// decides. The range is the whole wait once the bus has long been busy, and small in a burst, which has to
+/// end on time.
+Cycle DramChannel::reordered(Cycle cycle, uint64_t line, Cycle turn) const {
+  const Cycle range = std::min(turn - cycle, (cycle - busySince_) * reorderShare_ >> kTickBits);
+  const auto draw = static_cast<uint32_t>(scramble(line >> pageShift_) >> 32);
+  return turn - range + placeOf(static_cast<uint64_t>(2 * range + 1), draw);
 }
 
 /// An access to a page that is not open takes a least time of the bus.

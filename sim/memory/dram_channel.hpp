@@ -9,15 +9,15 @@
 
 namespace warpsim::sim {
 
-/// One channel of DRAM. An access queues for its bank and for the bus, each first come, first served,
-/// except that it joins the access before it if that opened its row. Calls come in order of time.
+/// One channel of DRAM. An access queues for its bank, where it joins the one before it if that opened its
+/// row, and for the bus. Writes take the bus in batches. Calls come in order of time.
 class DramChannel {
  public:
   explicit DramChannel(const arch::Timing& timing);
 
   /// Returns when the data reaches L2.
   Cycle read(Cycle cycle, uint64_t line, uint32_t sectors);
-  /// Returns when the bus takes the data.
+  /// Returns when the bus has done all that came before the write's batch.
   Cycle write(Cycle cycle, uint64_t line, uint32_t sectors);
 
   /// Of an unloaded read.
@@ -39,13 +39,10 @@ class DramChannel {
     Cycle ready = 0;
   };
 
-  struct Transfer {
-    Cycle onBus;
-    Cycle inBank;
-  };
-
   void sizeBanks(const arch::Timing& timing);
-  Transfer transfer(Cycle cycle, uint64_t line, Ticks bytesTime);
+  Cycle openRow(Cycle cycle, uint64_t line, Ticks work);
+  Cycle takeBus(Cycle cycle, Ticks work);
+  Cycle reordered(Cycle cycle, uint64_t line, Cycle turn) const;
   Ticks workOf(uint64_t line, Ticks transfer);
   Cycle translationDelay(Cycle cycle, uint64_t line);
 
@@ -62,13 +59,18 @@ class DramChannel {
   uint32_t pageShift_;
   uint32_t rowShift_;
   uint32_t translationShift_;
-  uint32_t mostUnmixedReads_;
+  uint32_t batchSectors_;
+  Ticks reorderShare_;  ///< As a part of one cycle.
 
   Server bus_;
+  Cycle busySince_ = 0;
   std::vector<Bank> banks_;
   std::vector<uint32_t> openPages_;  ///< The low bits of their numbers, by a hash.
   std::vector<Translation> translations_;
-  uint32_t unmixedReads_ = 0;  ///< Sectors that no write has followed yet.
+  // Since the last batch of writes.
+  uint64_t readSectors_ = 0;
+  uint32_t writtenSectors_ = 0;
+  Ticks writeWork_ = 0;
 };
 
 }  // namespace warpsim::sim

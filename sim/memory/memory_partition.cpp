@@ -21,6 +21,7 @@ MemoryPartition::MemoryPartition(const arch::Gpu& gpu, const MemoryMap& map, L2C
   mergeEntries_ = divideUp(memory.l2MergeEntries, map.channels());
   inFlight_.resize(size_t{map.gpcs()} * mergeEntries_);
   requestBytes_ = memory.l2RequestBytes;
+  writeMaskBytes_ = gpu.timing.lsu.writeMaskBytes;
   hasL2_ = memory.l2Bytes != 0;
   queueCycles_ = memory.l2QueueCycles;
   // The parameters are rates of the whole chip, in bytes of an L2 cycle.
@@ -114,7 +115,7 @@ void MemoryPartition::write(Cycle sent, const Posted& posted, PortWork& portWork
   Request& request = *posted.request;
   const uint32_t carried = request.sectors.carried;
   portWork.add(map_.gpcOf(request.requester.sm), PortDirection::Write, posted.sent,
-               countOf(widenTo(requestBytes_, carried)) * writeSector_);
+               bytesOnPorts(request.sectors, writeMaskBytes_) * writeSector_ / kSectorBytes);
   const Cycle served =
       hasL2_ ? std::max(isFar(posted) ? crossLink(sent, carried) : sent, passSlices(sent, carried)) : sent;
   // L2 buffers what waits for DRAM.

@@ -52,6 +52,7 @@ class alignas(64) MemoryPartition {
 
   uint32_t mergeEntries_;
   uint32_t requestBytes_;
+  uint32_t writeMaskBytes_;
   bool hasL2_;
   Cycle queueCycles_;
   // The time that a sector takes of a GPC's port, of the slices and of this channel's share of the link.

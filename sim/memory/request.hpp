@@ -5,6 +5,7 @@
 #include <vector>
 
 #include <warpsim/sim/memory/cache_policy.hpp>
+#include <warpsim/sim/memory/line.hpp>
 
 namespace warpsim::sim {
 
@@ -17,6 +18,12 @@ struct Sectors {
   uint8_t carried = 0;  ///< Of a write: those that travel. The others have joined an earlier write.
   uint8_t turns = 0;    ///< Of an atomic operation: for each sector the most lanes at one word, summed.
 };
+
+/// What a write takes of the ports on its way: its sectors, and a mask of bytes unless it is of a whole line.
+constexpr uint32_t bytesOnPorts(Sectors write, uint32_t maskBytes) {
+  const bool masked = write.carried != 0 && write.whole != kAllSectors;
+  return countOf(write.carried) * kSectorBytes + (masked ? maskBytes : 0);
+}
 
 /// Times are in cycles after the request was sent. They leave out the wait for the GPC's port.
 struct Answer {

@@ -36,11 +36,11 @@ LoadStoreUnit::LoadStoreUnit(const arch::Gpu& gpu, const MemoryMap& map, uint32_
       lineWork_(ticksOf(1 / lsu_.l1LinesPerCycle)),
       readRequestCycles_(static_cast<float>(1 / lsu_.requestsPerCycle)),
       writeRequestCycles_(static_cast<float>(1 / lsu_.writeRequestsPerCycle)),
-
       writeSectorCycles_(static_cast<float>(kSectorBytes / lsu_.writeBytesPerCycle)),
       queueCycles_(gpu.timing.memory.l2QueueCycles),
       pendingLines_(lsu_.pendingLines),
       combiner_(lsu_.combinedLines),
+      widestCombined_(lsu_.combinedLines / gpu.timing.issue.schedulers),
       port_(gpu, map, sm),
       readsHeldUntil_(lsu_.pathsToL2) {}
 
@@ -92,7 +92,7 @@ std::optional<Completion> LoadStoreUnit::load(const Arrival& arrival, uint64_t f
   const Cycle cycle = holds ? pendingLines_.admit(looked, lines) : looked;
   if (cycle > looked) blockedUntil_ = cycle;
 
-  const uint32_t number = openAccess(lsu_.l1Latency);
+  const uint32_t number = openAccess(lsu_.l1Latency), firstRead = port_.nextRead();
   Cycle present = cycle;
   for (const LineUse& use : footprint.lines) {
     if (cached) {
@@ -103,13 +103,16 @@ std::optional<Completion> LoadStoreUnit::load(const Arrival& arrival, uint64_t f
       read(arrival, cycle, lineOf(firstLine, use), use.sectors, number);
     }
   }
+  const uint32_t misses = port_.nextRead() - firstRead;
   if (!prefetches_.empty()) readAhead(arrival, cycle);
   traffic.l1LoadSectors += footprint.sectors;
 
   Access& access = accesses_[number];
   access.done = std::max(passDataStage(cycle, arrival.stepStart, footprint).done, present + lsu_.l1Latency);
   const bool waits = access.unanswered != 0;
-  if (holds) access.holder = pendingLines_.hold(waits ? kNever : access.done - lsu_.l1Latency, lines);
+  // Each miss holds a place. Hits keep their turn with one for every four sectors.
+  const uint32_t places = std::max(misses, divideUp(footprint.sectors, countOf(kAllSectors)));
+  if (holds) access.holder = pendingLines_.hold(waits ? kNever : access.done - lsu_.l1Latency, places);
   if (!waits) freeAccesses_.push_back(number);
   return Completion{cycle, access.done, waits ? number : kNone};
 }
@@ -184,7 +187,7 @@ Cycle LoadStoreUnit::acceptWrite(const Arrival& arrival, const Footprint& footpr
 
 std::optional<Completion> LoadStoreUnit::store(const Arrival& arrival, uint64_t firstLine,
                                                const Footprint& footprint, StoreKind kind, bool followed) {
-  const bool combines = kind != StoreKind::Strong;
+  const bool combines = kind != StoreKind::Strong && footprint.lines.size() <= widestCombined_;
   uint32_t sectors = 0;
   for (const LineUse& use : footprint.lines)
     sectors += countOf(combines ? combiner_.newSectors(lineOf(firstLine, use), use.sectors) : use.sectors);
@@ -200,7 +203,9 @@ std::optional<Completion> LoadStoreUnit::store(const Arrival& arrival, uint64_t 
     const auto carried = static_cast<uint8_t>(combines ? combiner_.add(line, use.sectors) : use.sectors);
     last = &request(arrival, accepted, RequestKind::Write, line, {use.sectors, use.wholeSectors, carried},
                     access);
-    last->cycles = carried == 0 ? 0 : std::max(writeRequestCycles_, countOf(carried) * writeSectorCycles_);
+    const float size =
+        static_cast<float>(bytesOnPorts(last->request.sectors, lsu_.writeMaskBytes)) / kSectorBytes;
+    last->cycles = carried == 0 ? 0 : std::max(writeRequestCycles_, size * writeSectorCycles_);
   }
   last->setOrHolder = port_.storeQueue().hold(kNever, sectors);
   return Completion{accepted, accepted, access};
@@ -266,7 +271,6 @@ L2Port::Entry& LoadStoreUnit::read(const Arrival& arrival, Cycle cycle, uint64_t
   L2Port::Entry& entry =
       request(arrival, cycle, RequestKind::Read, line, {static_cast<uint8_t>(sectors)}, access);
   entry.cycles = readRequestCycles_;
-
   return entry;
 }
 

@@ -163,6 +163,8 @@ class LoadStoreUnit {
   Server clusterPort_;
   Buffer pendingLines_;
   StoreCombiner combiner_;
+  /// In lines. The schedulers' stores take turns, so a wider one has left before its warp's next comes.
+  uint32_t widestCombined_;
   L2Port port_;
   Cycle blockedUntil_ = 0;
   std::vector<Cycle> readsHeldUntil_;  ///< By path to L2: by the atomic operations that wait on it.

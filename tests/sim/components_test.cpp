@@ -5,6 +5,7 @@
 #include <warpsim/sim/policies/cache_policies.hpp>
 #include <warpsim/sim/sm/ready_queue.hpp>
 
+#include <numeric>
 #include <random>
 
 #include "sim/kernel.hpp"
@@ -135,6 +136,30 @@ TEST_CASE("A burst of reads leaves DRAM at the rate of its bus") {
   CHECK(dram.read(5000, 200, 4) == 5100);
 }
 
+TEST_CASE("Writes take DRAM's bus only once they fill a batch") {
+  DramChannel dram(plainDram({"dram.queue_ns=0", "dram.write_batch_bytes=1024"}));
+  for (uint64_t line = 0; line < 7; ++line) dram.write(0, line, 4);
+  CHECK(dram.read(0, 100, 4) == 100);
+  dram.write(0, 7, 4);
+  CHECK(dram.read(0, 101, 4) == 100 + 4 + 32);
+}
+
+TEST_CASE("A channel that stays busy serves reads out of order, with the same mean wait") {
+  const auto waits = [](const std::string& share) {
+    DramChannel dram(plainDram({"dram.queue_ns=0", "dram.reorder_share=" + share}));
+    for (uint64_t line = 0; line < 100; ++line) dram.read(0, line, 4);
+    std::vector<double> cycles;
+    for (Cycle cycle = 0; cycle < 80000; cycle += 4)
+      cycles.push_back(static_cast<double>(dram.read(cycle, static_cast<uint64_t>(cycle), 4) - cycle - 100));
+    return cycles;
+  };
+  CHECK(waits("0") == std::vector<double>(20000, 400));
+  const std::vector<double> reordered = waits("0.25");
+  CHECK(std::accumulate(reordered.begin(), reordered.end(), 0.0) / 20000 == Approx(400).epsilon(0.02));
+  CHECK(std::ranges::min(reordered) < 10);
+  CHECK(std::ranges::max(reordered) == Approx(800).margin(10));
+}
+
 TEST_CASE("Reads of two rows of one bank wait for each other, and those of one row do not") {
   DramChannel dram(plainDram({"dram.banks=1", "dram.queue_ns=40"}));
   CHECK(dram.read(0, 0, 4) == 100);
@@ -159,7 +184,7 @@ TEST_CASE("Scattered reads and writes between reads cost DRAM more than their by
   DramChannel scattered(plainDram({"dram.scattered_efficiency=0.5"}));
   for (uint64_t page = 0; page < 100; ++page) scattered.read(0, 4 * page, 2);
   CHECK(scattered.busyCyclesBefore(10000) == 400);
-  DramChannel mixed(plainDram({"dram.mixed_efficiency=0.5"}));
+  DramChannel mixed(plainDram({"dram.mixed_efficiency=0.5", "dram.write_batch_bytes=128"}));
   mixed.read(0, 0, 4);
   mixed.write(0, 1, 4);
   CHECK(mixed.busyCyclesBefore(10000) == 16);

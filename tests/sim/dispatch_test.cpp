@@ -54,6 +54,20 @@ TEST_CASE("brief blocks are bound by the chip's launch rate") {
   CHECK(cycles(40000) - cycles(20000) == Approx(40000).epsilon(0.02));
 }
 
+TEST_CASE("ends that queue up free one block's room each, so no second wave starts at once") {
+  const arch::Gpu gpu = gpuWith();
+  const sim::Result result =
+      sim::replayLifetimes(gpu, {.grid = {4224}, .block = {128}}, [](uint64_t, uint32_t) {
+        return sim::Lifetime{300, 2};
+      });
+  double active = 0;
+  for (const arch::SmResidency& sm : result.sms) {
+    for (const uint64_t some : sm.whole.cyclesByStates) active += static_cast<double>(some) / gpu.chip.sms;
+  }
+  // The SMs stay active for as long as the ends of the first wave take. An H100's do for 3,300 cycles.
+  CHECK(active == Approx(3300).epsilon(0.1));
+}
+
 TEST_CASE("slots that warps free early are refilled when a block ends on the TPC") {
   constexpr double kCalculatorsCeiling = 44;
   CHECK(warpsPerSm({"dispatch.release=block"}) < kCalculatorsCeiling);

@@ -157,10 +157,40 @@ TEST_CASE("stores to the fields of a structure reach L2 once, unless they are st
     });
     return sim::replay(gpuWith({"l1.combined_lines=" + lines}), trace).traffic.l2WriteSectors;
   };
-  CHECK(sectors("STG.E", "3") == 12);
-  CHECK(sectors("STG.E", "2") == 36);
+  CHECK(sectors("STG.E", "12") == 12);
+  CHECK(sectors("STG.E", "11") == 36);
   CHECK(sectors("STG.E", "0") == 36);
-  CHECK(sectors("STG.E.STRONG.GPU", "3") == 36);
+  CHECK(sectors("STG.E.STRONG.GPU", "12") == 36);
+}
+
+TEST_CASE("a store of less than a whole line takes the SM's port for a mask as well") {
+  const auto cyclesPerLine = [](int64_t laneStride, uint32_t lines) {
+    const auto cycles = [&](uint64_t stores) {
+      return static_cast<double>(sim::replay(gpuWith(), kernelOf({.block = {32}}, {{"STG.E [R2.64], R0"}},
+                                                                 [&](Script& warp) {
+                                                                   for (uint64_t i = 0; i < stores; ++i)
+                                                                     warp.run(0).global(kArray + 4096 * i,
+                                                                                        laneStride);
+                                                                 }))
+                                     .elapsedCycles);
+    };
+    return (cycles(600) - cycles(200)) / 400 / lines;
+  };
+  CHECK(cyclesPerLine(32, 8) == Approx(5).epsilon(0.02));
+  CHECK(cyclesPerLine(64, 16) == Approx(3).epsilon(0.02));
+  CHECK(cyclesPerLine(128, 32) == Approx(2).epsilon(0.02));
+}
+
+TEST_CASE("lines that hit in L1 take no places from the misses in flight") {
+  // Each lane walks along a line of its own, so seven loads of eight hit.
+  const auto cycles = [](const std::string& pending) {
+    const auto trace = kernelOf({.block = {256}}, {{"LDG.E R0, [R2.64]"}}, [](Script& warp) {
+      for (uint64_t i = 0; i < 256; ++i)
+        warp.run(0).global(kArray + (uint64_t{warp.warp} << 20) + 4 * i, 1024);
+    });
+    return static_cast<double>(sim::replay(gpuWith({"l1.pending_lines=" + pending}), trace).elapsedCycles);
+  };
+  CHECK(cycles("771") < 1.1 * cycles("1900"));
 }
 
 TEST_CASE("a spill without a recorded address goes to its offset in local memory") {

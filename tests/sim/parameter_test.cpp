@@ -102,8 +102,8 @@ void addDescribed(std::vector<Subject>& subjects) {
       "{grid: 1, block: 32, body: [int: 1]}",
       "{grid: 4000, block: 32, body: [int: 1]}",
       "{grid: 1000, block: 1024, body: [int: 1]}",
-      "{grid: 300, block: 704, body: [{exit: warp >= 20}, {loop: '1 + random(20, block)', body: [special: "
-      "1]}]}",
+      R"({grid: 300, block: 704, body: [{exit: warp >= 20},
+                                     {loop: '1 + random(20, block)', body: [special: 1]}]})",
       "{grid: 8, block: 1024, body: [{loop: 4, body: [{load: 'a[id * 32 + i]'}, fp32: 20]}]}",
       "{grid: 1, block: 32, shared: 8K, body: [{loop: 20, body: [{load_shared: 's[lane * 2]', from: acc}, "
       "int: 1]}]}",
@@ -112,8 +112,8 @@ void addDescribed(std::vector<Subject>& subjects) {
       "{grid: 1, block: 32, body: [{loop: 40, body: [{load: 'a[(i % 10) * 1M]', from: acc}, int: 1]}]}",
       "{grid: 1, block: 1024, body: [{load: 'a[lane * 33]', count: 32}]}",
       "{grid: 1, block: 1024, body: [{load: 'a[lane]', count: 32}]}",
-      "{grid: 1, block: 1024, body: [{loop: 3, body: [{load: 'a[thread + n * 1024]', bytes: 16, count: "
-      "8}]}]}",
+      R"({grid: 1, block: 1024,
+          body: [{loop: 3, body: [{load: 'a[thread + n * 1024]', bytes: 16, count: 8}]}]})",
       "{grid: 1, block: 1024, body: [{load: 'a[(thread + n * 1024) * 32]', count: 4}]}",
       "{grid: 1, block: 1024, body: [{store: 'a[thread + n * 1024]', bytes: 16, count: 8}]}",
       "{grid: 1, block: 1024, body: [{store: 'a[(thread + n * 1024) * 32]', count: 4}]}",

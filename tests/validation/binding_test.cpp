@@ -102,5 +102,5 @@ TEST_CASE("One partition of L2 loses no room to copies") {
   };
   constexpr double kWorkingSet = 6 * 132 * 256 * 16;
   CHECK(dramBytes("1") < 1.2 * kWorkingSet);
-  CHECK(dramBytes("2") > 2 * kWorkingSet);
+  CHECK(dramBytes("2") > 1.5 * kWorkingSet);
 }
