@@ -67,7 +67,7 @@ class PolicyScheduler final : public Scheduler {
   }
 
  private:
-  static constexpr size_t kMostSchedulers = 64;  ///< A bit each.
+  static constexpr size_t kMostSchedulers = 64;
 
   /// In each round every scheduler chooses, and then every one issues: a choice is a long chain of steps that
   /// wait for each other, and the host overlaps those of different schedulers. `kUsual` is for at most 16
@@ -75,27 +75,26 @@ class PolicyScheduler final : public Scheduler {
   template <bool kUsual>
   void issueStep(Sm& sm, Cycle begin, Cycle end) {
     const std::span<SubPartition> subPartitions = sm.subPartitions();
-    uint64_t busy = 0;
-    for (size_t i = 0; i < subPartitions.size(); ++i) {
-      SubPartition& subPartition = subPartitions[i];
-      busy |= static_cast<uint64_t>(subPartition.next < end) << i;
+    // One for each scheduler that may still issue in this step.
+    std::array<Choice, kMostSchedulers> choices;
+    Choice* last = choices.data();
+    for (SubPartition& subPartition : subPartitions) {
+      last->subPartition = &subPartition;
+      last += subPartition.next < end ? 1 : 0;
       if (end - subPartition.queue.base() >= ReadyQueue::kReach) subPartition.rebase(begin);
       subPartition.now = std::max(subPartition.now, begin);
     }
     PassedOver passedOver;
-    std::array<Choice, kMostSchedulers> choices;
-    while (busy != 0) {
-      size_t chosen = 0;
-      for (uint64_t left = busy; left != 0; left &= left - 1) {
-        const auto i = static_cast<size_t>(std::countr_zero(left));
-        if (choose<kUsual>(subPartitions[i], policies_[i], end, choices[chosen], passedOver)) {
-          ++chosen;
-        } else {
-          busy ^= uint64_t{1} << i;
-        }
+    while (last != choices.data()) {
+      Choice* next = choices.data();
+      for (const Choice* former = next; former != last; ++former) {
+        SubPartition& subPartition = *former->subPartition;
+        Policy& policy = policies_[static_cast<size_t>(&subPartition - subPartitions.data())];
+        if (choose<kUsual>(subPartition, policy, end, *next, passedOver)) ++next;
       }
-      for (const Choice& choice : std::span(choices.data(), chosen))
-        issue(sm, choice, interval_, kUsual ? 1 : masks_.size());
+      last = next;
+      for (const Choice* choice = choices.data(); choice != last; ++choice)
+        issue(sm, *choice, interval_, kUsual ? 1 : masks_.size());
     }
     if (kUsual) sm.countPassedOver(passedOver);
   }
@@ -122,7 +121,7 @@ class PolicyScheduler final : public Scheduler {
       refuseChoice(place);
     }
     if constexpr (kUsual) {
-      const uint32_t others = onlyMask & ~(1U << place);
+      const uint32_t others = onlyMask ^ 1U << place;
       passedOver.all += static_cast<uint32_t>(std::popcount(others));
       passedOver.forMemory += static_cast<uint32_t>(std::popcount(others & queue.placesFor(kMemoryUnit)));
     } else {

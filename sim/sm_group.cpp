@@ -42,8 +42,12 @@ void SmGroup::advance(Cycle begin, Cycle end, std::span<const BlockAssignment> a
     last = first + 1;
     while (setup_.hasClusters && last < members_.size() && context_.map.gpcOf(members_[last].number) == gpc)
       ++last;
-    if (std::ranges::min(nextEvents_.subspan(first, last - first)) < end)
-      advanceTogether(first, last, begin, end);
+    if (std::ranges::min(nextEvents_.subspan(first, last - first)) >= end) continue;
+    const auto due = [&](size_t place) { return place < members_.size() && nextEvents_[place] < end; };
+    if (due(last + 2)) prefetchForHost(members_[last + 2].sm.get(), sizeof(Sm));
+    if (due(last + 1)) members_[last + 1].sm->prefetchTables();
+    if (due(last)) members_[last].sm->prefetchQueues();
+    advanceTogether(first, last, begin, end);
   }
   context_.now = end;
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <iterator>
+
 namespace warpsim::sim {
 
 /// Asks the host to bring this address into its cache. GCC drops calls of a function that does nothing but
@@ -7,6 +10,18 @@ namespace warpsim::sim {
 inline void prefetchForHost(const void* address) {
   __builtin_prefetch(address);
   asm volatile("");
+}
+
+inline constexpr size_t kHostLineBytes = 64;
+
+inline void prefetchForHost(const void* first, size_t bytes) {
+  for (size_t offset = 0; offset < bytes; offset += kHostLineBytes)
+    prefetchForHost(static_cast<const std::byte*>(first) + offset);
+}
+
+template <class Items>
+void prefetchAll(const Items& items) {
+  prefetchForHost(std::data(items), std::size(items) * sizeof *std::data(items));
 }
 
 }  // namespace warpsim::sim

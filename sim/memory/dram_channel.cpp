@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kFirstTranslations = 16;
 /// With pages of 2 MiB, the translations of 8 GiB are remembered.
 constexpr size_t kMostTranslations = 4096;
-constexpr double kMostBanks = 4096;
+constexpr double kMostDramBanks = 4096;
 
 }  // namespace
 
@@ -56,11 +56,11 @@ void DramChannel::sizeBanks(const arch::Timing& timing) {
   bankSlowness_ = rowInBank / rowOnBus;
   const double explaining = std::ceil(bankSlowness_ / memory.dramBankLoad);
   banks_.resize(memory.dramBanks != 0 ? memory.dramBanks
-                                      : static_cast<size_t>(std::clamp(explaining, 1.0, kMostBanks)));
-  if (memory.dramBanks == 0) bankSlowness_ = std::min(bankSlowness_, kMostBanks * memory.dramBankLoad);
+                                      : static_cast<size_t>(std::clamp(explaining, 1.0, kMostDramBanks)));
+  if (memory.dramBanks == 0) bankSlowness_ = std::min(bankSlowness_, kMostDramBanks * memory.dramBankLoad);
 }
 
-Cycle DramChannel::read(Cycle cycle, uint64_t line, uint32_t sectors) {
+[[gnu::flatten]] Cycle DramChannel::read(Cycle cycle, uint64_t line, uint32_t sectors) {
   readSectors_ += sectors;
   const Ticks work = workOf(line, sectors * readSector_);
   const Cycle onBus = reordered(cycle, line, takeBus(cycle, work));

@@ -22,6 +22,7 @@ class DramChannel {
 
   /// Of an unloaded read.
   Cycle latency() const { return latency_; }
+  void prefetch() const { prefetchAll(banks_); }
   size_t banks() const { return banks_.size(); }
   /// With the time that turnarounds and scattered accesses waste.
   double busyCyclesBefore(Cycle cycle) const { return bus_.busyCyclesBefore(cycle); }

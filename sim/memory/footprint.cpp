@@ -62,9 +62,10 @@ class LineGatherer {
   };
 
   static uint8_t sectorsWithAny(uint32_t words) {
-    uint32_t sectors = 0;
-    for (uint32_t sector = 0; words != 0; ++sector, words >>= kSectorBytes / kWordBytes)
-      sectors |= ((words & 0xff) != 0 ? 1U : 0U) << sector;
+    // A sector's eight words are one byte. Its top bit is set if any is, and the product gathers those four
+    // bits.
+    const uint32_t tops = (((words & 0x7f7f7f7f) + 0x7f7f7f7f) | words) & 0x80808080;
+    const uint32_t sectors = tops * 0x204081 >> 28;
     return static_cast<uint8_t>(sectors);
   }
 
@@ -98,7 +99,7 @@ class LineGatherer {
   size_t laterTurnCount_ = 0;
 };
 
-void gather(const Lanes& lanes, uint32_t mask, Footprint& result) {
+[[gnu::flatten]] void gather(const Lanes& lanes, uint32_t mask, Footprint& result) {
   LineGatherer gatherer(result);
   forEachBit(mask, [&](uint32_t lane) { gatherer.add(lanes.addresses[lane], lanes.bytes); });
   gatherer.finish();

@@ -78,7 +78,7 @@ void L2Slice::begin(Cycle sent, const Posted& posted) {
   now_ = roomAt_ = sent;
 }
 
-L2Slice::Read L2Slice::read(Cycle sent, const Posted& posted) {
+[[gnu::flatten]] L2Slice::Read L2Slice::read(Cycle sent, const Posted& posted) {
   begin(sent, posted);
   const uint32_t wanted = request_->sectors.accessed;
   if (contents_.partitions.empty()) {
@@ -108,7 +108,7 @@ L2Slice::Read L2Slice::read(Cycle sent, const Posted& posted) {
   return result;
 }
 
-Cycle L2Slice::write(Cycle sent, const Posted& posted) {
+[[gnu::flatten]] Cycle L2Slice::write(Cycle sent, const Posted& posted) {
   begin(sent, posted);
   const Sectors& sectors = request_->sectors;
   if (contents_.partitions.empty())

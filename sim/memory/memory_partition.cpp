@@ -38,13 +38,18 @@ MemoryPartition::MemoryPartition(const arch::Gpu& gpu, const MemoryMap& map, L2C
   firstOfCycle_.resize(static_cast<size_t>(map.leastLatency()) + 1);
 }
 
-void MemoryPartition::serve(Cycle windowStart, std::span<Mailbox* const> mailboxes, PortWork& portWork) {
+[[gnu::flatten]] void MemoryPartition::serve(Cycle windowStart, std::span<Mailbox* const> mailboxes,
+                                             PortWork& portWork) {
   constexpr size_t kAhead = 6;
   const auto prefetch = [&](const Posted& posted) {
     prefetchForHost(posted.request);
     slice_.prefetch(posted);
   };
   sortByCycle(mailboxes);
+  if (sorted_.size() > kAhead) {
+    prefetchAll(inFlight_);
+    slice_.dram().prefetch();
+  }
   for (size_t i = 0; i < std::min(kAhead, sorted_.size()); ++i) prefetch(sorted_[i]);
   for (size_t i = 0; i < sorted_.size(); ++i) {
     if (i + kAhead < sorted_.size()) prefetch(sorted_[i + kAhead]);

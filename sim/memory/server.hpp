@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <warpsim/sim/cycle.hpp>
+#include <warpsim/sim/host/prefetch.hpp>
 #include <warpsim/sim/host/ring.hpp>
 
 namespace warpsim::sim {
@@ -51,6 +52,7 @@ class Queue {
     const size_t place = oldest_ + undecided;
     return leaving_[place < leaving_.size() ? place : place - leaving_.size()];
   }
+  void prefetch() const { prefetchForHost(&leaving_[oldest_]); }
   void occupyUntil(Cycle cycle) {
     leaving_[oldest_] = cycle;
     oldest_ = oldest_ + 1 == leaving_.size() ? 0 : oldest_ + 1;

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include <warpsim/sim/host/prefetch.hpp>
 #include <warpsim/sim/memory/line.hpp>
 
 namespace warpsim::sim {
@@ -19,6 +20,8 @@ class StoreCombiner {
     const Entry& entry = entries_[spreadOver(entries_.size(), line)];
     return holds(entry, line) ? sectors & ~entry.sectors : sectors;
   }
+
+  void prefetch(uint64_t line) const { prefetchForHost(&entries_[spreadOver(entries_.size(), line)]); }
 
   /// Returns those that do.
   uint32_t add(uint64_t line, uint32_t sectors) {

@@ -5,7 +5,9 @@
 namespace warpsim::sim {
 namespace {
 
-bool canGoOn(const Eligible& eligible, LastIssue last) { return eligible.has(last.place) && !last.yielded; }
+bool canGoOn(const Eligible& eligible, LastIssue last) {
+  return eligible.has(last.yielded ? Eligible::kNone : last.place);
+}
 
 struct LooseRoundRobin {
   static uint32_t choose(const Eligible& eligible, LastIssue last) {

@@ -49,7 +49,7 @@ struct Choice {
 }
 
 /// `groups` is the queue's number of them, passed in so that it can be a constant.
-[[gnu::always_inline]] inline void issue(Sm& sm, const Choice choice, Cycle issueInterval, size_t groups) {
+[[gnu::always_inline]] inline void issue(Sm& sm, const Choice& choice, Cycle issueInterval, size_t groups) {
   SubPartition& subPartition = *choice.subPartition;
   ReadyQueue& queue = subPartition.queue;
   Warp& warp = *choice.warp;

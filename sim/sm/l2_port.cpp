@@ -55,9 +55,11 @@ uint32_t L2Port::post(std::span<Mailbox> mailboxes) {
   for (Lane* lane : {&writes_, &reads_}) {
     for (; lane->unposted != lane->unsent; ++lane->unposted) {
       Entry& entry = lane->entries[lane->unposted];
-      mailboxes[map_.channelOf(entry.line)].requests.push_back(
-          {&entry.request, entry.line, static_cast<uint64_t>(entry.cycle - windowStart_),
-           static_cast<uint64_t>(entry.kind), partition_});
+      std::vector<Posted>& requests = mailboxes[map_.channelOf(entry.line)].requests;
+      requests.emplace_back() = {&entry.request, entry.line,
+                                 static_cast<uint64_t>(entry.cycle - windowStart_),
+                                 static_cast<uint64_t>(entry.kind), partition_};
+      prefetchForHost(&requests.back() + kHostLineBytes / sizeof(Posted));
     }
   }
   return posted;

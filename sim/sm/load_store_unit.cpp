@@ -60,6 +60,11 @@ void LoadStoreUnit::configure(uint32_t carveoutBytes) {
   l1_ = known->second.get();
 }
 
+void LoadStoreUnit::prefetchLine(uint64_t line) const {
+  if (l1_ != nullptr) l1_->prefetch(setOf(*l1_, line));
+  combiner_.prefetch(line);
+}
+
 void LoadStoreUnit::invalidateL1() {
   if (!std::exchange(l1IsEmpty_, true)) l1_->clear();
 }
@@ -76,9 +81,9 @@ Completion LoadStoreUnit::passDataStage(Cycle cycle, Cycle stepStart, const Foot
   return {begin, begin + extraLatency(work) + lsu_.l1Latency};
 }
 
-std::optional<Completion> LoadStoreUnit::load(const Arrival& arrival, uint64_t firstLine,
-                                              const Footprint& footprint, Route route,
-                                              MemoryTraffic& traffic) {
+[[gnu::flatten]] std::optional<Completion> LoadStoreUnit::load(const Arrival& arrival, uint64_t firstLine,
+                                                               const Footprint& footprint, Route route,
+                                                               MemoryTraffic& traffic) {
   const auto lines = static_cast<uint32_t>(footprint.lines.size());
   const bool holds = route != Route::ToSharedMemory, cached = route == Route::ThroughL1 && l1_ != nullptr;
   if (holds && !pendingLines_.canAdmit(lines)) return std::nullopt;
@@ -185,8 +190,9 @@ Cycle LoadStoreUnit::acceptWrite(const Arrival& arrival, const Footprint& footpr
   return accepted;
 }
 
-std::optional<Completion> LoadStoreUnit::store(const Arrival& arrival, uint64_t firstLine,
-                                               const Footprint& footprint, StoreKind kind, bool followed) {
+[[gnu::flatten]] std::optional<Completion> LoadStoreUnit::store(const Arrival& arrival, uint64_t firstLine,
+                                                                const Footprint& footprint, StoreKind kind,
+                                                                bool followed) {
   const bool combines = kind != StoreKind::Strong && footprint.lines.size() <= widestCombined_;
   uint32_t sectors = 0;
   for (const LineUse& use : footprint.lines)
@@ -294,7 +300,7 @@ void LoadStoreUnit::answer(uint32_t number, Cycle cycle) {
   freeAccesses_.push_back(number);
 }
 
-std::span<const LoadStoreUnit::EndedAccess> LoadStoreUnit::takeAnswers(const GpcPorts& gpc) {
+[[gnu::flatten]] std::span<const LoadStoreUnit::EndedAccess> LoadStoreUnit::takeAnswers(const GpcPorts& gpc) {
   ended_.clear();
   std::erase_if(hitsOnMisses_, [&](const HitOnMiss& hit) {
     const L2Port::Entry* read = port_.answeredRead(hit.ticket);

@@ -84,6 +84,12 @@ class LoadStoreUnit {
   uint32_t bulkLoad(const Arrival& arrival, uint64_t firstLine, uint32_t lines, uint32_t distinct);
   uint32_t bulkStore(const Arrival& arrival, uint64_t firstLine, uint32_t lines);
 
+  void prefetch() const {
+    port_.forEachAnswered([](const L2Port::Entry& entry) { prefetchForHost(&entry); });
+    prefetchAll(hitsOnMisses_);
+  }
+  /// Asks the host for what an access to this line will need.
+  void prefetchLine(uint64_t line) const;
   /// Asks the host for what the answer to a request will change.
   void prefetchFor(const L2Port::Entry& entry) const {
     if (entry.access != L2Port::kNone) prefetchForHost(&accesses_[entry.access]);

@@ -17,6 +17,8 @@ class alignas(32) OperandCursor {
     refill(chunk);
   }
 
+  /// A guess: it is wrong at the end of a run.
+  uint64_t nextAddress() const { return address_; }
   traces::Access next(const traces::Chunk& chunk) {
     if (left_ == 0) refill(chunk);
     --left_;

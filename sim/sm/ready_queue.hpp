@@ -12,8 +12,10 @@
 #include <smmintrin.h>
 #endif
 
+#include <warpsim/base/bits.hpp>
 #include <warpsim/sim/cycle.hpp>
 #include <warpsim/sim/decode/code.hpp>
+#include <warpsim/sim/host/prefetch.hpp>
 
 namespace warpsim::sim {
 
@@ -29,10 +31,12 @@ class Eligible {
   Eligible(std::span<const uint32_t> masks, const uint64_t* blocks) : masks_(masks), blocks_(blocks) {}
 
   bool has(uint32_t place) const {
+    if (masks_.size() == 1) return (masks_[0] >> std::min(place, kPlacesPerMask) & 1) != 0;
     return place < masks_.size() * kPlacesPerMask &&
            (masks_[place / kPlacesPerMask] >> place % kPlacesPerMask & 1) != 0;
   }
   uint32_t oldest() const {
+    if (masks_.size() == 1) return lowestOf(masks_[0]);
     size_t mask = 0;
     while (mask + 1 < masks_.size() && masks_[mask] == 0) ++mask;
     return placeOf(mask, std::countr_zero(masks_[mask]));
@@ -45,8 +49,9 @@ class Eligible {
   /// The first from `place` on, going round to the oldest after the youngest.
   uint32_t nextFrom(uint32_t place) const {
     if (masks_.size() == 1) {
-      const uint32_t later = masks_[0] & ~0U << std::min(place, kPlacesPerMask);
-      return placeOf(0, std::countr_zero(later | masks_[0] << kPlacesPerMask)) % kPlacesPerMask;
+      const uint32_t twice = masks_[0] * (1 + (1U << kPlacesPerMask));
+      place = std::min(place, kPlacesPerMask);
+      return (place + lowestOf(twice >> place)) % kPlacesPerMask;
     }
     for (; place < masks_.size() * kPlacesPerMask; ++place) {
       if (has(place)) return place;
@@ -69,6 +74,8 @@ class Eligible {
   uint64_t blockOf(uint32_t place) const { return blocks_[place]; }
 
  private:
+  /// Unlike std::countr_zero, it has no test for 0.
+  static uint32_t lowestOf(uint32_t bits) { return static_cast<uint32_t>(__builtin_ctz(bits)); }
   static uint32_t placeOf(size_t mask, int bit) {
     return static_cast<uint32_t>(mask) * kPlacesPerMask + static_cast<uint32_t>(bit);
   }
@@ -116,14 +123,16 @@ class ReadyQueue {
 
   /// Younger warps move up one place.
   void remove(uint32_t place) {
-    for (--size_; place < size_; ++place) {
-      const uint32_t next = place + 1;
-      const Group& group = groups_[next / kGroupSize];
-      set(place, group.ready[next / 8 % 2][next % 8], static_cast<Unit>(group.units[next / 8 % 2][next % 8]));
-      warps_[place] = warps_[next];
-      blocks_[place] = blocks_[next];
+    std::shift_left(warps_.begin() + place, warps_.begin() + size_, 1);
+    std::shift_left(blocks_.begin() + place, blocks_.begin() + size_, 1);
+    --size_;
+    const Group none;
+    for (size_t i = place / kGroupSize; i < groups_.size(); ++i) {
+      const Group& next = i + 1 < groups_.size() ? groups_[i + 1] : none;
+      const auto first = static_cast<Offset>(place - i * kGroupSize);
+      moveUp(groups_[i].ready, next.ready[0], first);
+      moveUp(groups_[i].units, next.units[0], first);
     }
-    set(size_, kFar, kNoUnit);
   }
 
   /// The first cycle from `now` on at which a warp can issue. `masks`, one per group, get the warps that can
@@ -136,6 +145,19 @@ class ReadyQueue {
     for (size_t i = 0; i < masks.size(); ++i)
       masks[i] = bitsOf(groups_[i].ready[0] > cycle, groups_[i].ready[1] > cycle) ^ 0xffff;
     return cycle;
+  }
+
+  /// Visits those of the first 16 warps that can issue before `end`.
+  template <class Visit>
+  void forEachBefore(Cycle end, Visit visit) const {
+    const Offset offset = offsetOf(end);
+    forEachBit(bitsOf(groups_[0].ready[0] < offset, groups_[0].ready[1] < offset),
+               [&](uint32_t place) { visit(*warps_[place]); });
+  }
+  void prefetch() const {
+    prefetchAll(groups_);
+    prefetchAll(warps_);
+    prefetchAll(blocks_);
   }
 
   /// Of the first 16 places, those whose warps go to `unit` next, a bit each.
@@ -168,6 +190,12 @@ class ReadyQueue {
     Vector units[2] = {Vector{} + Offset{kNoUnit}, Vector{} + Offset{kNoUnit}};
   };
 
+  /// From `first` on, each entry becomes the one after it. `next` follows the row.
+  static void moveUp(Vector (&row)[2], Vector next, Offset first) {
+    const Vector places = {0, 1, 2, 3, 4, 5, 6, 7};
+    row[0] = places >= first ? __builtin_shufflevector(row[0], row[1], 1, 2, 3, 4, 5, 6, 7, 8) : row[0];
+    row[1] = places + 8 >= first ? __builtin_shufflevector(row[1], next, 1, 2, 3, 4, 5, 6, 7, 8) : row[1];
+  }
   static Vector lesser(Vector a, Vector b) { return a < b ? a : b; }
 
 #if defined(__SSE4_1__)

@@ -7,6 +7,10 @@ namespace {
 
 using traces::Work;
 
+/// A slot's first cursors are all reset when a warp comes. Of the others, only those that it used are, when
+/// it leaves: a warp may run a small part of a large program.
+constexpr uint32_t kFewOperands = 16;
+
 template <class Visit>
 void forEachOperand(const Warp& warp, Visit visit) {
   const std::vector<uint32_t>& siteOfSeries = warp.kernel->run.code.siteOfSeries;
@@ -45,14 +49,14 @@ Sm::Sm(SmContext& context, uint32_t number, FreedWarps& freedWarps, Cycle& nextE
       lsuQueue_(timing_.lsu.smQueueDepth),
       constantWork_(ticksOf(timing_.lsu.controlInterval)),
       barrierWork_(ticksOf(timing_.issue.barrierPerWarp)),
-      storeAcknowledge_(static_cast<Cycle>(timing_.lsu.storeAcknowledge * timing_.lsu.operandLatency)),
-      copySegments_(warps_.size()) {
+      storeAcknowledge_(static_cast<Cycle>(timing_.lsu.storeAcknowledge * timing_.lsu.operandLatency)) {
   const uint32_t schedulers = timing_.issue.schedulers;
   subPartitions_.assign(schedulers,
                         SubPartition(divideUp(context.slots.warps, schedulers), timing_.lsu.queueDepth));
   for (uint32_t slot = 0; slot < warps_.size(); ++slot) {
     warps_[slot].sm = this;
     warps_[slot].subPartition = &subPartitions_[slot % schedulers];
+    warps_[slot].slotInScheduler = static_cast<uint16_t>(slot / schedulers);
     warps_[slot].slot = static_cast<uint16_t>(slot);
   }
 }
@@ -77,6 +81,11 @@ void Sm::start(const BlockAssignment& assignment, KernelPart& kernel,
 
   CodeImage& image = frontEnd_.imageOf(*run.onChip, run.index);
   const traces::WarpTrace* traces = &block.chunk->warps[(assignment.block - block.chunk->firstBlock) * size];
+  for (const Placement::Warp& placed : placement.warps) prefetchForHost(&warps_[placed.slot], sizeof(Warp));
+  for (const Placement::Warp& placed : placement.warps) {
+    prefetchForHost(warps_[placed.slot].marks);
+    prefetchForHost(warps_[placed.slot].operands);
+  }
   for (uint32_t index = 0; index < size; ++index) {
     Warp& warp = warps_[placement.warps[index].slot];
     warp.kernel = &kernel;
@@ -106,6 +115,7 @@ void Sm::seat(Warp& warp, const traces::WarpTrace& trace, Cycle start) {
   makeRoomFor(run, warp, context_.arena);
   std::fill_n(warp.marks, run.code.marks, 0);
   warp.series = trace.series;
+  std::fill_n(warp.operands, std::min(run.code.sites, kFewOperands), OperandCursor{});
   forEachOperand(warp, [&](OperandCursor& cursor, traces::Range runs) { cursor = {chunk, runs}; });
   warp.subPartition->add(warp, warp.block->number);
   prepare(warp, *warp.op,
@@ -118,6 +128,40 @@ void Sm::beginWindow(Cycle begin, Cycle end, const GpcPorts& gpc) {
   lsu_.port().beginWindow(begin, end);
   if (lsu_.port().hasAnswers()) takeAnswers(gpc);
   if (!beforeLsu_.empty()) resumeMemoryQueues(begin);
+  if (nextIssue_ < end) prefetchWarpsBefore(end);
+}
+
+void Sm::prefetchTables() const {
+  prefetchAll(subPartitions_);
+  slots_.prefetch();
+  lsu_.prefetch();
+}
+
+void Sm::prefetchQueues() const {
+  for (const SubPartition& subPartition : subPartitions_) subPartition.prefetch();
+}
+
+void Sm::prefetchWarpsBefore(Cycle end) {
+  constexpr uint32_t kOperandsAhead = 3;
+  for (const SubPartition& subPartition : subPartitions_)
+    subPartition.queue.forEachBefore(end,
+                                     [](const Warp& warp) { prefetchForHost(&warp, offsetof(Warp, code)); });
+  for (const SubPartition& subPartition : subPartitions_) {
+    subPartition.queue.forEachBefore(end, [](const Warp& warp) {
+      prefetchForHost(warp.marks);
+      prefetchForHost(warp.operands + warp.op->site);
+      prefetchForHost(warp.operands + warp.op->site + 2);
+      prefetchForHost(warp.block);
+    });
+  }
+  if (!std::exchange(accessesGlobalMemory_, false)) return;
+  for (const SubPartition& subPartition : subPartitions_) {
+    subPartition.queue.forEachBefore(end, [&](const Warp& warp) {
+      const uint32_t last = std::min(warp.op->site + kOperandsAhead, warp.operandRoom);
+      for (uint32_t site = warp.op->site; site < last; ++site)
+        lsu_.prefetchLine(warp.operands[site].nextAddress() / kLineBytes);
+    });
+  }
 }
 
 void Sm::endWindow(Cycle end) {
@@ -158,7 +202,7 @@ void Sm::exit(Warp& warp, const Op* last, Cycle exited) {
   warp.exited = true;
   warp.lastOp = last;
   warp.blockedSince = exited;
-  if (warp.unfinished == 0 && copySegments_[warp.slot].empty()) retire(warp);
+  if (knowsAllEnds(warp)) retire(warp);
 }
 
 /// Once the ends of all its accesses are known.
@@ -172,8 +216,8 @@ void Sm::retire(Warp& warp) {
     warp.kernel->drainWithoutInstructions += static_cast<uint64_t>(retired - exited);
   }
   slots_.bookRetirement(warp.slot, retired);
-  // Only those in use are reset: a warp may have run a small part of a large program.
-  forEachOperand(warp, [](OperandCursor& cursor, traces::Range) { cursor = OperandCursor{}; });
+  if (warp.kernel->run.code.sites > kFewOperands)
+    forEachOperand(warp, [](OperandCursor& cursor, traces::Range) { cursor = OperandCursor{}; });
   warp.exited = false;
   Block& block = *std::exchange(warp.block, nullptr);
   if (--block.warpsToRetire != 0) return;

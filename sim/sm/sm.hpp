@@ -31,6 +31,11 @@ class Sm {
   Cycle nextIssue() const { return nextIssue_; }
   void endWindow(Cycle end);
 
+  // A chip's state is far larger than the host's cache, so an SM's is fetched while those before it run: the
+  // object itself, then these in turn.
+  void prefetchTables() const;
+  void prefetchQueues() const;
+
   /// Lets a blocked warp go on at `cycle`.
   void wake(Warp& warp, Cycle cycle);
   std::span<Warp> warps() { return warps_; }
@@ -117,9 +122,13 @@ class Sm {
 
   // A warp's life, and the instructions that need no memory: sm.cpp.
   void seat(Warp& warp, const traces::WarpTrace& trace, Cycle start);
+  void prefetchWarpsBefore(Cycle end);
   bool enterRun(Warp& warp);
   void schedule(Warp& warp);
   void exit(Warp& warp, const Op* last, Cycle exited);
+  bool knowsAllEnds(const Warp& warp) const {
+    return warp.unfinished == 0 && (copySegments_.empty() || copySegments_[warp.slot].empty());
+  }
   void retire(Warp& warp);
   Cycle fetch(const Warp& warp, const Op& op, Cycle ready);
   Cycle executeOther(Warp& warp, const Op& op, Cycle cycle);
@@ -186,9 +195,11 @@ class Sm {
   Cycle enterControlUnit(const MemoryInstruction& instruction, Cycle cycle, Ticks work);
 
   // What the load/store unit does with them: sm_memory.cpp.
+  /// Whether it has lanes in global or local memory.
+  bool isGlobal(const MemoryInstruction& instruction) const;
   const Footprint* footprintOf(const MemoryInstruction& instruction, traces::Access& access) const;
   /// False if the unit cannot take the instruction in this window.
-  bool accessMemory(MemoryInstruction& instruction, const Footprint* footprint, traces::Access access);
+  bool accessMemory(MemoryInstruction& instruction);
   void synchronise(const MemoryInstruction& instruction, const Completion& completion, traces::Access access);
   Completion accessShared(const Warp& warp, const Op& op, const Footprint& footprint, uint64_t address,
                           const Arrival& arrival);
@@ -202,6 +213,10 @@ class Sm {
   void endAccess(InFlight& access, Cycle done);
 
   // Asynchronous and bulk copies: sm_copies.cpp.
+  Ring<CopySegment>& copiesOf(const Warp& warp) {
+    copySegments_.resize(warps_.size());
+    return copySegments_[warp.slot];
+  }
   uint32_t joinCopies(const Warp& warp);
   uint32_t closeCopies(Warp& warp, const Op& op, traces::Access mbarrier);
   void commitCopies(Warp& warp, const Op& op);
@@ -238,6 +253,7 @@ class Sm {
   WarpSlots slots_;
   FrontEnd frontEnd_;
 
+  bool accessesGlobalMemory_ = false;  ///< Of late, so that the tags are worth fetching ahead.
   LoadStoreUnit lsu_;
   Queue lsuQueue_;
   /// In order of issue, the instructions whose time to leave a scheduler's queue, or the SM's, is not known
@@ -251,7 +267,7 @@ class Sm {
   Ticks barrierWork_;
   Cycle storeAcknowledge_;
 
-  std::vector<Ring<CopySegment>> copySegments_;  ///< By warp slot.
+  std::vector<Ring<CopySegment>> copySegments_;  ///< By warp slot; empty until the first copy.
   std::vector<PendingSignal> signals_;
   uint32_t kernelOnEmptySm_ = ~0U;  ///< The launch that L1 was last configured for.
   uint32_t kernelOfTensorMaps_ = ~0U;

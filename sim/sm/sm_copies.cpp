@@ -20,7 +20,7 @@ constexpr uint64_t kMostBulkBytes = 1 << 20;
 
 /// Returns the number of the segment that a new copy belongs to.
 uint32_t Sm::joinCopies(const Warp& warp) {
-  Ring<CopySegment>& segments = copySegments_[warp.slot];
+  Ring<CopySegment>& segments = copiesOf(warp);
   if (segments.empty() || segments.back().closedBy != nullptr) segments.push() = {};
   ++segments.back().unfinished;
   return segments.end() - 1;
@@ -29,7 +29,7 @@ uint32_t Sm::joinCopies(const Warp& warp) {
 /// The closing instruction is a part of its segment too, to be finished like a copy.
 uint32_t Sm::closeCopies(Warp& warp, const Op& op, traces::Access mbarrier) {
   const uint32_t number = joinCopies(warp);
-  CopySegment& segment = copySegments_[warp.slot][number];
+  CopySegment& segment = copiesOf(warp)[number];
   segment.closedBy = &op;
   segment.mbarrier = mbarrier;
   return number;
@@ -43,7 +43,7 @@ void Sm::commitCopies(Warp& warp, const Op& op) {
 }
 
 void Sm::finishCopy(Warp& warp, uint32_t segment, Cycle done) {
-  Ring<CopySegment>& segments = copySegments_[warp.slot];
+  Ring<CopySegment>& segments = copiesOf(warp);
   segments[segment].done = std::max(segments[segment].done, done);
   --segments[segment].unfinished;
   if (segments.front().unfinished != 0) return;

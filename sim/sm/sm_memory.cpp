@@ -45,6 +45,16 @@ const Footprint* Sm::footprintOf(const MemoryInstruction& instruction, traces::A
   return &warp.kernel->footprints.ofSpill(instruction.mask, details.spillBytes);
 }
 
+bool Sm::isGlobal(const MemoryInstruction& instruction) const {
+  if (instruction.op->hasLaneAddresses && instruction.access.pattern != 0) {
+    const traces::LanePattern& pattern = instruction.warp->chunk->patterns[instruction.access.pattern];
+    if (!traces::isFormula(pattern)) return pattern.space != Space::Shared;
+  }
+  traces::Access access = instruction.access;
+  const Footprint* footprint = footprintOf(instruction, access);
+  return footprint != nullptr && footprint->space != Space::Shared;
+}
+
 Arrival Sm::arrivalOf(const MemoryInstruction& instruction) const {
   return {instruction.cycle,
           instruction.stepStart,
@@ -52,7 +62,9 @@ Arrival Sm::arrivalOf(const MemoryInstruction& instruction) const {
            instruction.warp->slot}};
 }
 
-bool Sm::accessMemory(MemoryInstruction& instruction, const Footprint* footprint, traces::Access access) {
+[[gnu::flatten]] bool Sm::accessMemory(MemoryInstruction& instruction) {
+  traces::Access access = instruction.access;
+  const Footprint* footprint = footprintOf(instruction, access);
   Warp& warp = *instruction.warp;
   const Op& op = *instruction.op;
   Completion completion;
@@ -67,6 +79,7 @@ bool Sm::accessMemory(MemoryInstruction& instruction, const Footprint* footprint
     const std::optional<Completion> global = accessGlobal(instruction, *footprint, access);
     if (!global) return false;
     completion = *global;
+    accessesGlobalMemory_ = true;
     warp.kernel->unansweredRequests += lsu_.port().added() - addedBefore;
   }
   lsuQueue_.occupyUntil(completion.accepted);
@@ -179,7 +192,7 @@ Sm::InFlight& Sm::follow(uint32_t access, const MemoryInstruction& instruction) 
 }
 
 /// Each pass asks the host for what the next one needs: a window has passed since any of it was used.
-void Sm::takeAnswers(const GpcPorts& gpc) {
+[[gnu::flatten]] void Sm::takeAnswers(const GpcPorts& gpc) {
   const L2Port& port = lsu_.port();
   port.forEachAnswered([&](const L2Port::Entry& entry) {
     lsu_.prefetchFor(entry);

@@ -31,7 +31,7 @@ inline bool Sm::passSharedMemory(Warp& warp, const Op& op, Cycle cycle, traces::
   return true;
 }
 
-Cycle Sm::enterMemoryQueue(Warp& warp, const Op& op, Cycle cycle) {
+[[gnu::flatten]] Cycle Sm::enterMemoryQueue(Warp& warp, const Op& op, Cycle cycle) {
   SubPartition& subPartition = *warp.subPartition;
   Cycle ready = cycle + op.stall;
   const traces::Access access = op.hasLaneAddresses ? nextAddress(warp, op) : traces::Access{};
@@ -94,15 +94,12 @@ void Sm::leaveSchedulerQueue(MemoryInstruction& instruction) {
   if (op.work == Work::Constant) return loadConstant(instruction);
   if (op.work == Work::SpecialRegister) return readSpecialRegister(instruction);
   Warp& warp = *instruction.warp;
-  traces::Access access = instruction.access;
-  const Footprint* footprint = footprintOf(instruction, access);
-  const bool global = footprint != nullptr && footprint->space != traces::Space::Shared;
-  instruction.cycle =
-      warp.subPartition->leaveMemoryQueue(std::max(instruction.cycle, lsuQueue_.roomAt(beforeLsu_.size())),
-                                          global ? timing_.lsu.issueInterval : op.portInterval);
+  instruction.cycle = warp.subPartition->leaveMemoryQueue(
+      std::max(instruction.cycle, lsuQueue_.roomAt(beforeLsu_.size())),
+      isGlobal(instruction) ? timing_.lsu.issueInterval : op.portInterval);
   setMark(warp, op.read, op, instruction.cycle + timing_.lsu.operandLatency, instruction.readIsOpen);
   if (instruction.readIsOpen) goOn(warp);
-  if (beforeLsu_.empty() && accessMemory(instruction, footprint, access)) [[likely]] {
+  if (beforeLsu_.empty() && accessMemory(instruction)) [[likely]] {
     return;
   }
   leaveOpen(instruction);
@@ -110,12 +107,7 @@ void Sm::leaveSchedulerQueue(MemoryInstruction& instruction) {
 }
 
 void Sm::resumeMemoryQueues(Cycle begin) {
-  for (; !beforeLsu_.empty(); beforeLsu_.pop()) {
-    MemoryInstruction& next = beforeLsu_.front();
-    traces::Access access = next.access;
-    const Footprint* footprint = footprintOf(next, access);
-    if (!accessMemory(next, footprint, access)) break;
-  }
+  while (!beforeLsu_.empty() && accessMemory(beforeLsu_.front())) beforeLsu_.pop();
   if (inSchedulerQueues_.empty()) return;
 
   uint64_t stuck = 0;  // A bit for each scheduler.

@@ -41,7 +41,7 @@ void Sm::wake(Warp& warp, Cycle cycle) {
 
 void Sm::goOn(Warp& warp) {
   if (warp.exited) {
-    if (warp.unfinished == 0 && copySegments_[warp.slot].empty()) retire(warp);
+    if (knowsAllEnds(warp)) retire(warp);
     return;
   }
   if (warp.waitsForItself) {

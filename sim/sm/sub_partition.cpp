@@ -12,14 +12,14 @@ Cycle issueTime(const Warp& warp) {
 }  // namespace
 
 void SubPartition::remove(const Warp& warp) {
-  queue.remove(warp.place);
-  for (uint32_t place = warp.place; place < queue.size(); ++place)
-    queue.warpAt(place)->place = static_cast<uint16_t>(place);
+  const uint16_t freed = places[warp.slotInScheduler];
+  queue.remove(freed);
+  for (uint16_t& place : places) place -= static_cast<uint16_t>(place > freed);
 }
 
 void SubPartition::schedule(const Warp& warp) {
   const Cycle ready = issueTime(warp);
-  queue.set(warp.place, queue.offsetOf(ready), warp.op->unit);
+  queue.set(places[warp.slotInScheduler], queue.offsetOf(ready), warp.op->unit);
   next = std::min(next, std::max(ready, now));
 }
 

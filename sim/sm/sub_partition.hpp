@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include <warpsim/sim/memory/server.hpp>
 #include <warpsim/sim/sm/ready_queue.hpp>
@@ -12,10 +13,13 @@ namespace warpsim::sim {
 /// A quarter of an SM on most GPUs: one scheduler, with its warps, its pipes and its queue of memory
 /// instructions.
 struct SubPartition {
-  SubPartition(uint32_t capacity, uint32_t queueDepth) : queue(capacity), memoryQueue(queueDepth) {}
+  SubPartition(uint32_t capacity, uint32_t queueDepth)
+      : queue(capacity), places(capacity), memoryQueue(queueDepth) {}
 
   /// A new warp is the youngest.
-  void add(Warp& warp, uint64_t block) { warp.place = static_cast<uint16_t>(queue.add(&warp, block)); }
+  void add(Warp& warp, uint64_t block) {
+    places[warp.slotInScheduler] = static_cast<uint16_t>(queue.add(&warp, block));
+  }
   void remove(const Warp& warp);
   /// Tells the queue when the warp can issue.
   void schedule(const Warp& warp);
@@ -24,6 +28,11 @@ struct SubPartition {
   /// The first cycle in which any of its warps can issue, even if that is too far ahead for the queue to
   /// hold.
   Cycle earliestIssue() const;
+  void prefetch() const {
+    queue.prefetch();
+    prefetchAll(places);
+    memoryQueue.prefetch();
+  }
   /// Memory instructions leave their queue in order. Returns when this one does.
   Cycle leaveMemoryQueue(Cycle earliest, uint32_t interval) {
     const Cycle cycle = std::max(earliest, memoryPortFree);
@@ -38,8 +47,9 @@ struct SubPartition {
   }
 
   ReadyQueue queue;
-  Cycle now = 0;        ///< It cannot issue before this.
-  Cycle next = kNever;  ///< Nor can any of its warps before this.
+  std::vector<uint16_t> places;  ///< In the queue, by a warp's slot in the scheduler.
+  Cycle now = 0;                 ///< It cannot issue before this.
+  Cycle next = kNever;           ///< Nor can any of its warps before this.
   uint32_t lastPlace = Eligible::kNone;
   bool lastYielded = false;
   std::array<Cycle, kUnits> unitFree{};

@@ -52,7 +52,7 @@ struct alignas(64) Warp {
   const traces::Chunk* chunk = nullptr;
   const uint8_t* fetched = nullptr;  ///< CodeImage::fetched of its program.
   uint32_t mask = 0;
-  uint16_t place = 0;          ///< In its scheduler's queue.
+  uint16_t slotInScheduler = 0;
   bool blocked = false;        ///< At `blockedAt`, until it is woken.
   bool awaitsResults = false;  ///< Its next instruction needs a result whose time is not known yet.
 

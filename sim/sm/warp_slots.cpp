@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <warpsim/base/error.hpp>
+#include <warpsim/sim/host/prefetch.hpp>
 
 namespace warpsim::sim {
 namespace {
@@ -40,6 +41,14 @@ arch::SmResidency WarpSlots::takeResidency(uint32_t kernel) {
   arch::SmResidency residency = std::move(kernelOf(kernel).residency);
   std::erase_if(kernels_, [&](const Kernel& known) { return known.index == kernel; });
   return residency;
+}
+
+void WarpSlots::prefetch() const {
+  prefetchAll(warps_);
+  prefetchAll(booked_);
+  prefetchAll(freeSlots_);
+  prefetchForHost(fresh_.data());
+  if (!kernels_.empty()) prefetchForHost(&kernels_.front(), sizeof(Kernel));
 }
 
 Placement WarpSlots::admit(const BlockAssignment& assignment, uint32_t warps) {
@@ -100,7 +109,7 @@ void WarpSlots::mergeFresh() {
   }
 }
 
-void WarpSlots::settle(Cycle end) {
+[[gnu::flatten]] void WarpSlots::settle(Cycle end) {
   if (!fresh_.empty()) mergeFresh();
   auto entry = booked_.begin();
   for (; entry != booked_.end(); ++entry) {

@@ -52,6 +52,7 @@ class WarpSlots {
   }
   /// kNever if nothing is booked.
   Cycle nextChange() const { return nextChange_; }
+  void prefetch() const;
   bool isEmpty() const { return freeBlockSlots_.size() == blocks_.size(); }
 
   /// Of a kernel whose blocks have all ended. The SM then forgets it.
