@@ -128,7 +128,6 @@ class PolicyScheduler final : public Scheduler {
       Sm::countPassedOver(queue, eligible, place);
     }
     Warp* warp = queue.warpAt(place);
-    __builtin_prefetch(warp->operands + warp->op->site);
     choice = {&subPartition, warp, warp->op, cycle, place, offset};
     return true;
   }

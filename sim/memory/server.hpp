@@ -98,6 +98,11 @@ class Buffer {
     holders_.push() = {until, amount};
     return holders_.end() - 1;
   }
+  void prefetch() const {
+    if (holders_.empty()) return;
+    prefetchForHost(&holders_[holders_.begin()]);
+    prefetchForHost(&holders_[holders_.end()]);
+  }
   void release(uint32_t holder, Cycle until) { holders_[holder].until = until; }
 
  private:

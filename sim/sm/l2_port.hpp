@@ -99,6 +99,18 @@ class L2Port {
     }
   }
 
+  /// Asks the host for the answered requests, and for the places of as many new ones.
+  void prefetch() const {
+    for (const Lane* lane : {&reads_, &writes_}) {
+      const Ring<Entry>& entries = lane->entries;
+      for (uint32_t ticket = entries.begin(); ticket != lane->unposted; ++ticket) {
+        prefetchForHost(&entries[ticket]);
+        prefetchForHost(&entries[ticket + entries.size()]);
+      }
+    }
+    storeQueue_.prefetch();
+  }
+
   double busyCycles() const { return std::max(outgoing_.busyCycles(), incoming_.busyCycles()); }
 
  private:

@@ -85,8 +85,9 @@ class LoadStoreUnit {
   uint32_t bulkStore(const Arrival& arrival, uint64_t firstLine, uint32_t lines);
 
   void prefetch() const {
-    port_.forEachAnswered([](const L2Port::Entry& entry) { prefetchForHost(&entry); });
     prefetchAll(hitsOnMisses_);
+    pendingLines_.prefetch();
+    port_.prefetch();
   }
   /// Asks the host for what an access to this line will need.
   void prefetchLine(uint64_t line) const;

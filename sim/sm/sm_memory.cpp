@@ -63,7 +63,8 @@ Arrival Sm::arrivalOf(const MemoryInstruction& instruction) const {
 }
 
 [[gnu::flatten]] bool Sm::accessMemory(MemoryInstruction& instruction) {
-  traces::Access access = instruction.access;
+  // Field by field, as they have just been stored: the host would wait to load them as one.
+  traces::Access access{instruction.access.base, instruction.access.pattern};
   const Footprint* footprint = footprintOf(instruction, access);
   Warp& warp = *instruction.warp;
   const Op& op = *instruction.op;
