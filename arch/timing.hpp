@@ -253,6 +253,7 @@ struct LoadStore {
   uint32_t sharedIssueInterval = 0;
   uint32_t queueDepth = 0;
   uint32_t smQueueDepth = 0;
+  uint32_t smLoadDepth = 0;
   double controlInterval = 0;
 
   uint32_t operandLatency = 0;
@@ -292,6 +293,9 @@ struct LoadStore {
     v.count({"lsu.sm_queue_depth", "instructions",
              "those that wait in the SM after that, their registers read", 1, 4096},
             smQueueDepth);
+    v.count({"lsu.sm_load_depth", "instructions",
+             "a global load enters that queue only while it holds fewer; 0 is no limit", 0, 4096},
+            smLoadDepth);
     v.real({"lsu.control_interval", "cycles", "between two constant loads of one SM", 0, 1000},
            controlInterval);
     v.count({"lsu.operand_latency", "cycles", "until an accepted memory instruction has read its registers"},

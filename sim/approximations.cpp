@@ -50,8 +50,7 @@ class Review {
     if (worstCycles < (1 + kNotableShare) * cycles_) return;
     notes_.emplace_back(
         "It indexes constant memory with a register, and the trace lacks those addresses. The replay takes "
-        "all "
-        "lanes to read the same one; if they do not, the real launch can take many times as long.");
+        "all lanes to read the same one; if they do not, the real launch can take many times as long.");
   }
 
   void textures() {
@@ -75,9 +74,8 @@ class Review {
         kNotableShare * static_cast<double>(events_.scatteredLoads))
       return;
     notes_.emplace_back(
-        "Warps with uncoalesced loads evict each other's lines from L1. The model's memory queue takes their "
-        "order away from the scheduler, so sm.policy has too little effect, and the time can be twice too "
-        "long.");
+        "Warps with uncoalesced loads evict each other's lines from L1. Which lines survive depends on the "
+        "replacement policy, which is assumed, so the time can be far off either way.");
   }
 
   /// Blocks that are all resident, and each draw several numbers from a counter, are taken to draw their
@@ -87,8 +85,7 @@ class Review {
     if (!resident || blocks_ < 2 || static_cast<double>(events_.workItems) < 2 * blocks_) return;
     notes_.emplace_back(
         "Its blocks seem to take their work from an atomic counter. The replay keeps the shares that they "
-        "took "
-        "while they were traced, so it can end late, and a what-if on it does not hold.");
+        "took while they were traced, so it can end late, and a what-if on it does not hold.");
   }
 
   const KernelPart& whole_;

@@ -66,10 +66,7 @@ class Judge {
   }
 
  private:
-  /// DRAM's latency grows with its load, so it holds a kernel back sooner than the other units do.
-  static double loadOf(const Binding& unit) {
-    return std::min(1.0, *unit.busyPct / 100 * (unit.id == "dram" ? 1.2 : 1));
-  }
+  static double loadOf(const Binding& unit) { return *unit.busyPct / 100; }
 
   std::pair<Binding, Binding> busiestUnits() const {
     const sim::Utilisation& use = result_.utilisation;

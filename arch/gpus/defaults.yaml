@@ -134,6 +134,7 @@ assumed:
   sm.reconvergence: 2
   fetch.dram_lines: 6
   constant.dram_bytes: 256
+  lsu.sm_load_depth: 0
   lsu.special_register_passes: 2
   lsu.store_acknowledge: 2
   lsu.result_cycles: 2

@@ -80,6 +80,9 @@ assumed:
     dispatch.kernel_overhead: 1500
   - source: by NVIDIA's account all of an SM's warps can exit with a store waiting, so none may queue behind one
     lsu.sm_queue_depth: 48
+  - source: Fermi's profiler counts a load that L1 cannot take as issued again, so loads wait in no queue
+    lsu.queue_depth: 1
+    lsu.sm_load_depth: 1
   - source: without tensor cores, the FP32 lanes would do their products
     pipe.tensor.interval: 64
     pipe.tensor.latency: 72

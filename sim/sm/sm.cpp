@@ -47,6 +47,10 @@ Sm::Sm(SmContext& context, uint32_t number, FreedWarps& freedWarps, Cycle& nextE
       frontEnd_(timing_.fetch, context.map, context.codeMisses),
       lsu_(context.gpu, context.map, number, context.l1Policy(context.gpu), context.arena),
       lsuQueue_(timing_.lsu.smQueueDepth),
+      placesNotForLoads_(timing_.lsu.smLoadDepth == 0
+                             ? 0
+                             : timing_.lsu.smQueueDepth -
+                                   std::min(timing_.lsu.smLoadDepth, timing_.lsu.smQueueDepth)),
       constantWork_(ticksOf(timing_.lsu.controlInterval)),
       barrierWork_(ticksOf(timing_.issue.barrierPerWarp)),
       storeAcknowledge_(static_cast<Cycle>(timing_.lsu.storeAcknowledge * timing_.lsu.operandLatency)) {

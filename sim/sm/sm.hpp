@@ -182,8 +182,14 @@ class Sm {
   // The queues of memory instructions: sm_memory_queues.cpp.
   Cycle enterMemoryQueue(Warp& warp, const Op& op, Cycle cycle);
   bool passSharedMemory(Warp& warp, const Op& op, Cycle cycle, traces::Access access);
-  bool canLeaveSchedulerQueue(const Op& op) const {
-    return !op.usesLoadStoreUnit || lsuQueue_.roomAt(beforeLsu_.size()) != kNever;
+  /// kNever if it is not known yet.
+  Cycle roomInSmQueue(const MemoryInstruction& instruction) const {
+    const bool limited =
+        placesNotForLoads_ != 0 && instruction.op->work == traces::Work::Load && isGlobal(instruction);
+    return lsuQueue_.roomAt(beforeLsu_.size() + (limited ? placesNotForLoads_ : 0));
+  }
+  bool canLeaveSchedulerQueue(const MemoryInstruction& instruction) const {
+    return !instruction.op->usesLoadStoreUnit || roomInSmQueue(instruction) != kNever;
   }
   void leaveSchedulerQueue(MemoryInstruction& instruction);
   void resumeMemoryQueues(Cycle begin);
@@ -256,6 +262,7 @@ class Sm {
   bool accessesGlobalMemory_ = false;  ///< Of late, so that the tags are worth fetching ahead.
   LoadStoreUnit lsu_;
   Queue lsuQueue_;
+  uint32_t placesNotForLoads_;
   /// In order of issue, the instructions whose time to leave a scheduler's queue, or the SM's, is not known
   /// yet.
   std::vector<MemoryInstruction> inSchedulerQueues_;

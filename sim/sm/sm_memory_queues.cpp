@@ -46,7 +46,7 @@ inline bool Sm::passSharedMemory(Warp& warp, const Op& op, Cycle cycle, traces::
     if (detailsOf(warp, op).afterCopies) instruction.copySegment = closeCopies(warp, op, instruction.access);
   }
 
-  if (subPartition.undecidedInMemoryQueue != 0 || !canLeaveSchedulerQueue(op)) [[unlikely]] {
+  if (subPartition.undecidedInMemoryQueue != 0 || !canLeaveSchedulerQueue(instruction)) [[unlikely]] {
     warp.marks[op.read] += kUnknownResult;
     instruction.readIsOpen = true;
     leaveOpen(instruction);
@@ -95,7 +95,7 @@ void Sm::leaveSchedulerQueue(MemoryInstruction& instruction) {
   if (op.work == Work::SpecialRegister) return readSpecialRegister(instruction);
   Warp& warp = *instruction.warp;
   instruction.cycle = warp.subPartition->leaveMemoryQueue(
-      std::max(instruction.cycle, lsuQueue_.roomAt(beforeLsu_.size())),
+      std::max(instruction.cycle, roomInSmQueue(instruction)),
       isGlobal(instruction) ? timing_.lsu.issueInterval : op.portInterval);
   setMark(warp, op.read, op, instruction.cycle + timing_.lsu.operandLatency, instruction.readIsOpen);
   if (instruction.readIsOpen) goOn(warp);
@@ -114,7 +114,7 @@ void Sm::resumeMemoryQueues(Cycle begin) {
   std::erase_if(inSchedulerQueues_, [&](MemoryInstruction& next) {
     Warp& warp = *next.warp;
     const uint64_t scheduler = uint64_t{1} << (warp.subPartition - subPartitions_.data());
-    if (!canLeaveSchedulerQueue(*next.op)) stuck |= scheduler;
+    if (!canLeaveSchedulerQueue(next)) stuck |= scheduler;
     if ((stuck & scheduler) != 0) return false;
     --warp.subPartition->undecidedInMemoryQueue;
     if (next.op->work != Work::Barrier) {

@@ -52,7 +52,7 @@ TEST_CASE("Warps that evict each other's rows from L1 are marked") {
   const std::string rows =
       "block: 256, registers: 16, body: [{loop: 32, body: [{load: 'in[id * 32 + i]'}, fp32: 2]}]}";
   const arch::Gpu fermi = gpuWith({}, "gtx480");
-  CHECK_THAT(notesOfDescribed("{grid: 90, " + rows, fermi), containsText("sm.policy has too little effect"));
+  CHECK_THAT(notesOfDescribed("{grid: 90, " + rows, fermi), containsText("evict each other's lines"));
   CHECK(notesOfDescribed("{grid: 90, " + rows).empty());
   CHECK(notesOfDescribed("{grid: 90, block: 256, body: [{load: 'in[random(1M, id, n)]', count: 4}]}", fermi)
             .empty());

@@ -193,6 +193,18 @@ TEST_CASE("lines that hit in L1 take no places from the misses in flight") {
   CHECK(cycles("771") < 1.1 * cycles("1900"));
 }
 
+TEST_CASE("on Fermi, greedy-then-oldest keeps a warp's lines in L1, and round-robin does not") {
+  const traces::Trace rows = described(
+      "{grid: 180, block: 256, registers: 16, body: [{loop: 32, body: [{load: 'in[id * 32 + i]'}, fp32: "
+      "2]}]}");
+  const auto under = [&](const std::string& policy) {
+    return sim::replay(gpuWith({"sm.policy=" + policy}, "gtx480"), rows);
+  };
+  const sim::Result greedy = under("gto"), inTurn = under("lrr");
+  CHECK(greedy.traffic.l1LoadHits > 10 * inTurn.traffic.l1LoadHits);
+  CHECK(inTurn.durationNs > 1.5 * greedy.durationNs);
+}
+
 TEST_CASE("a spill without a recorded address goes to its offset in local memory") {
   const std::vector<Line> lines = {{"STL.64 [R1+0x8], R2"}, {"LDL R0, [R1+0xc]"}, {"LDL R0, [R1]"}};
   const auto trace = kernelOf({.block = {32}}, lines, [](Script& warp) { warp.run(0).run(1).run(2); });

@@ -130,6 +130,10 @@ void addDescribed(std::vector<Subject>& subjects) {
   subjects.push_back(
       {described("{grid: 1, block: 1024, dynamic_shared: 200K, body: [{loop: 4, body: [{load: 'a[thread + n "
                  "* 1024]', bytes: 16, count: 8}, fp32: 1]}]}")});
+  subjects.push_back(
+      {described("{grid: 1, block: 1024, body: [{loop: 32, body: [{load: 'a[id * 32 + i]'}, fp32: 2]}]}"),
+       {"lsu.queue_depth=1", "lsu.sm_load_depth=1", "l1.shares_carveout=false", "l1.bytes=48K",
+        "sm.policy=gto"}});
   const std::string copy =
       "{grid: 528, block: 1024, body: [{load: 'a[id]', bytes: 16}, {store: 'b[id]', bytes: 16}]}";
   subjects.push_back({described(copy), {"l2.bytes=4M"}});
