@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <iterator>
+#include <span>
 
 namespace warpsim::sim {
 
@@ -21,7 +21,7 @@ inline void prefetchForHost(const void* first, size_t bytes) {
 
 template <class Items>
 void prefetchAll(const Items& items) {
-  prefetchForHost(std::data(items), std::size(items) * sizeof *std::data(items));
+  prefetchForHost(items.data(), std::span(items).size_bytes());
 }
 
 }  // namespace warpsim::sim

@@ -105,8 +105,8 @@ void addDescribed(std::vector<Subject>& subjects) {
       R"({grid: 300, block: 704, body: [{exit: warp >= 20},
                                      {loop: '1 + random(20, block)', body: [special: 1]}]})",
       "{grid: 8, block: 1024, body: [{loop: 4, body: [{load: 'a[id * 32 + i]'}, fp32: 20]}]}",
-      "{grid: 1, block: 32, shared: 8K, body: [{loop: 20, body: [{load_shared: 's[lane * 2]', from: acc}, "
-      "int: 1]}]}",
+      R"({grid: 1, block: 32, shared: 8K,
+          body: [{loop: 20, body: [{load_shared: 's[lane * 2]', from: acc}, int: 1]}]})",
       "{grid: 1, block: 1024, shared: 8K, body: [{load_shared: 's[thread]', count: 32}]}",
       "{grid: 1, block: 32, body: [{loop: 40, body: [{load: 'a[i * 8]', from: acc}, int: 1]}]}",
       "{grid: 1, block: 32, body: [{loop: 40, body: [{load: 'a[(i % 10) * 1M]', from: acc}, int: 1]}]}",
