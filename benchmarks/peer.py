@@ -58,7 +58,7 @@ def compare(bench: Bench, peer: Peer) -> str:
     rows, ratios = [], []
     for launch in LAUNCHES:
         theirs = peer_run(bench, peer, launch)
-        ours = bench.run("run", launch.trace(bench), "--json", repeats=5)
+        ours = bench.run("run", launch.trace(bench), "--json", "--jobs", 1, repeats=5)
         count = ours.instructions()
         if count != theirs.instructions:
             raise SystemExit(f"{launch.name}: {count} instructions here, {theirs.instructions} in Accel-Sim")
