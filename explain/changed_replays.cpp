@@ -33,11 +33,12 @@ std::vector<Trial> trialsOf(std::vector<Explanation>& explanations) {
   return trials;
 }
 
-validation::Figures replayTrial(const Trial& trial, const std::function<void(uint64_t)>& progress) {
-  if (trial.advice != nullptr) return trial.of->replay(*trial.of->gpu, trial.advice->shape, progress);
+validation::Figures replayTrial(const Trial& trial, unsigned jobs,
+                                const std::function<void(uint64_t)>& progress) {
+  if (trial.advice != nullptr) return trial.of->replay(*trial.of->gpu, trial.advice->shape, jobs, progress);
   arch::Gpu holding = *trial.of->gpu;
   holding.timing.dispatch.release = arch::Release::Block;
-  return trial.of->replay(holding, *trial.of->shape, progress);
+  return trial.of->replay(holding, *trial.of->shape, jobs, progress);
 }
 
 SideFigure earlyReleaseAside(double gain, double timeChangePct) {
@@ -93,9 +94,12 @@ void replayChanges(std::vector<Explanation>& explanations, unsigned jobs,
   const auto advance = [&](uint64_t instructions) {
     if (progress && all > 0) progress(static_cast<double>(done += instructions) / all);
   };
+  // Fewer trials than threads share out the rest.
+  const size_t threads = jobs == 0 ? availableCores() : jobs;
+  const auto jobsOfEach = static_cast<unsigned>(threads / std::clamp<size_t>(trials.size(), 1, threads));
   parallelFor(trials.size(), jobs, [&](size_t index) {
     try {
-      trials[index].figures = replayTrial(trials[index], advance);
+      trials[index].figures = replayTrial(trials[index], jobsOfEach, advance);
     } catch (const Error& error) {
       trials[index].failure = error.what();
     }

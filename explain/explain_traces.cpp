@@ -129,9 +129,11 @@ void allowReplays(Explanation& explanation, const std::function<traces::Trace()>
     replay(*gpu, shape, watched);
   };
   explanation.replay = [replay, plain, seed = options.seed](const arch::Gpu& gpu, const Shape& shape,
+                                                            unsigned jobs,
                                                             const std::function<void(uint64_t)>& progress) {
     sim::Options followed = plain;
     followed.progress = progress;
+    followed.jobs = jobs;
     return validation::simulatedFigures(gpu, shape, replay(gpu, shape, followed), seed);
   };
   if (keepsCode) return;

@@ -183,7 +183,7 @@ struct Explanation {
 
   /// Replays its trace on any GPU and in any shape, telling `progress` of each batch of warp instructions.
   /// Unset without a trace.
-  std::function<validation::Figures(const arch::Gpu&, const Shape&,
+  std::function<validation::Figures(const arch::Gpu&, const Shape&, unsigned jobs,
                                     const std::function<void(uint64_t)>& progress)>
       replay;
   /// For a notable time, early release put more blocks on an SM than the theoretical number.
