@@ -10,6 +10,11 @@
 
 namespace warpsim {
 
+unsigned jobsOfEach(size_t tasks, unsigned jobs) {
+  const size_t threads = jobs == 0 ? availableCores() : jobs;
+  return static_cast<unsigned>(threads / std::clamp<size_t>(tasks, 1, threads));
+}
+
 unsigned availableCores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) != 0)

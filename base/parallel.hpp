@@ -12,6 +12,9 @@ namespace warpsim {
 /// The cores that this process may run on.
 unsigned availableCores();
 
+/// The threads that each of so many tasks may use, when they share `jobs` side by side. 0 jobs is all cores.
+unsigned jobsOfEach(size_t tasks, unsigned jobs);
+
 /// Calls work(0) to work(count - 1), starting them in that order, on up to `jobs` threads (0: all cores).
 /// After an exception no more calls start, and the one with the lowest index is thrown again here.
 void parallelFor(size_t count, unsigned jobs, const std::function<void(size_t index)>& work);

@@ -94,12 +94,10 @@ void replayChanges(std::vector<Explanation>& explanations, unsigned jobs,
   const auto advance = [&](uint64_t instructions) {
     if (progress && all > 0) progress(static_cast<double>(done += instructions) / all);
   };
-  // Fewer trials than threads share out the rest.
-  const size_t threads = jobs == 0 ? availableCores() : jobs;
-  const auto jobsOfEach = static_cast<unsigned>(threads / std::clamp<size_t>(trials.size(), 1, threads));
+  const unsigned jobsOfTrial = jobsOfEach(trials.size(), jobs);
   parallelFor(trials.size(), jobs, [&](size_t index) {
     try {
-      trials[index].figures = replayTrial(trials[index], jobsOfEach, advance);
+      trials[index].figures = replayTrial(trials[index], jobsOfTrial, advance);
     } catch (const Error& error) {
       trials[index].failure = error.what();
     }

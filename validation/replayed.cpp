@@ -19,7 +19,7 @@ class InputReplay {
     const unsigned jobs = options.jobs == 0 ? availableCores() : options.jobs;
     launchesAtOnce_ =
         carriedL2_ ? 1 : static_cast<unsigned>(std::clamp<size_t>(input.launches.size(), 1, jobs));
-    jobsOfEach_ = jobs / launchesAtOnce_;
+    jobsOfEach_ = jobsOfEach(launchesAtOnce_, jobs);
   }
 
   unsigned launchesAtOnce() const { return launchesAtOnce_; }

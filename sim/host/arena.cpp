@@ -6,12 +6,12 @@
 #include <new>
 
 #include <warpsim/base/shape.hpp>
+#include <warpsim/sim/host/prefetch.hpp>
 
 namespace warpsim::sim {
 namespace {
 
 constexpr size_t kHugePage = 2 << 20;
-constexpr size_t kCacheLine = 64;
 constexpr size_t kLeastMapping = 8 * kHugePage;
 
 }  // namespace
@@ -21,7 +21,7 @@ Arena::~Arena() {
 }
 
 void* Arena::take(size_t bytes) {
-  bytes = roundUp(bytes, kCacheLine);
+  bytes = roundUp(bytes, kHostLineBytes);
   if (bytes > left_) {
     const size_t size = std::max(kLeastMapping, roundUp(bytes, kHugePage)) + kHugePage;
     void* address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

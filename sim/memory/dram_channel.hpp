@@ -61,7 +61,7 @@ class DramChannel {
   uint32_t rowShift_;
   uint32_t translationShift_;
   uint32_t batchSectors_;
-  Ticks reorderShare_;  ///< As a part of one cycle.
+  Ticks reorderShare_;  ///< dram.reorder_share, in fixed point.
 
   Server bus_;
   Cycle busySince_ = 0;

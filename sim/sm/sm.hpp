@@ -126,6 +126,7 @@ class Sm {
   bool enterRun(Warp& warp);
   void schedule(Warp& warp);
   void exit(Warp& warp, const Op* last, Cycle exited);
+  /// Whether it is known when each of its accesses and copies ends, so that it can retire.
   bool knowsAllEnds(const Warp& warp) const {
     return warp.unfinished == 0 && (copySegments_.empty() || copySegments_[warp.slot].empty());
   }
@@ -259,10 +260,11 @@ class Sm {
   WarpSlots slots_;
   FrontEnd frontEnd_;
 
-  bool accessesGlobalMemory_ = false;  ///< Of late, so that the tags are worth fetching ahead.
+  /// Since the last prefetch of its warps. Only then is it worth the host's time to prefetch L1's tags.
+  bool accessesGlobalMemory_ = false;
   LoadStoreUnit lsu_;
   Queue lsuQueue_;
-  uint32_t placesNotForLoads_;
+  uint32_t placesNotForLoads_;  ///< Those of that queue beyond lsu.sm_load_depth.
   /// In order of issue, the instructions whose time to leave a scheduler's queue, or the SM's, is not known
   /// yet.
   std::vector<MemoryInstruction> inSchedulerQueues_;

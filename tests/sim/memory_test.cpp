@@ -181,7 +181,7 @@ TEST_CASE("a store of less than a whole line takes the SM's port for a mask as w
   CHECK(cyclesPerLine(128, 32) == Approx(2).epsilon(0.02));
 }
 
-TEST_CASE("lines that hit in L1 take no places from the misses in flight") {
+TEST_CASE("lines that hit in L1 take few places from the misses in flight") {
   // Each lane walks along a line of its own, so seven loads of eight hit.
   const auto cycles = [](const std::string& pending) {
     const auto trace = kernelOf({.block = {256}}, {{"LDG.E R0, [R2.64]"}}, [](Script& warp) {
